@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.16)
+project(trainvet VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Says what went wrong in a training run, from its console log")
+
+option(TRAINVET_WERROR "Treat compiler warnings as errors" OFF)
+option(TRAINVET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TRAINVET_TESTS "Build the tests (needs cmocka and Python 3)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+find_library(CJSON_LIBRARY cjson REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${command_sources})
+
+add_library(trainvet_core STATIC ${library_sources})
+target_include_directories(trainvet_core PUBLIC include src)
+target_compile_definitions(trainvet_core PUBLIC _GNU_SOURCE TRAINVET_VERSION="${PROJECT_VERSION}")
+target_compile_options(trainvet_core PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes
+                       -Wmissing-prototypes -Wno-overlength-strings $<$<BOOL:${TRAINVET_WERROR}>:-Werror>)
+target_link_libraries(trainvet_core PUBLIC ${PCRE2_LIBRARY} ${CJSON_LIBRARY} ${CSV_LIBRARY} ZLIB::ZLIB
+                      Threads::Threads m)
+if(TRAINVET_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(trainvet_core PUBLIC ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(trainvet_core PUBLIC ${sanitizers})
+endif()
+
+add_executable(trainvet ${command_sources})
+target_link_libraries(trainvet PRIVATE trainvet_core)
+
+include(src/report/html/assets.cmake)
+include(packaging/package.cmake)
+
+if(TRAINVET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

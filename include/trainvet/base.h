@@ -1,0 +1,59 @@
+/* Allocation, errors and borrowed text. Allocation stops the program when memory runs out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *string) __attribute__((returns_nonnull));
+char *xstrndup(const char *string, size_t length) __attribute__((returns_nonnull));
+char *xsprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* Appends to a heap array that starts as NULL. Its capacity follows from `count`, so none is stored. */
+#define APPEND(items, count, item)                                                                           \
+    do {                                                                                                     \
+        (items) = array_with_room((items), (count), sizeof(__typeof__(*(items))));                           \
+        (items)[(count)] = (item);                                                                           \
+        (count)++;                                                                                           \
+    } while (0)
+void *array_with_room(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Why a call failed, as one line for the user. */
+struct error {
+    char message[512];
+};
+
+/* Always returns false, so that a caller can `return fail(error, ...)`. */
+bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Borrowed bytes with no closing NUL. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+struct span span_of(const char *string);
+bool span_is(struct span span, const char *string);
+bool span_starts(struct span span, const char *prefix);
+bool span_has(struct span span, const char *needle);
+uint64_t span_hash(struct span span);
+
+static inline bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
+
+static inline bool is_letter(char c)
+{
+    return (unsigned char)((c | 0x20) - 'a') < 26;
+}
+
+static inline char to_lower(char c)
+{
+    return (char)(is_letter(c) ? c | 0x20 : c);
+}

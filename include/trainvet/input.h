@@ -1,0 +1,41 @@
+/* From paths and bytes to the parser. */
+#pragma once
+
+#include "trainvet/parser.h"
+
+/* Bytes of one file or stream, in pieces of any size: decodes them, tells text from tables, splits lines. */
+struct feed;
+
+struct feed *feed_open(struct parser *parser, const struct log_file *file);
+void feed_bytes(struct feed *feed, const char *bytes, size_t length);
+/* Live input: `length` bytes were lost here, so the pieces on either side do not join. */
+void feed_gap(struct feed *feed, uint64_t length);
+/* Live input: shows the parser a bar's latest draw, which has no terminator yet, and settles the source. */
+void feed_settle(struct feed *feed);
+struct source *feed_source(struct feed *feed);
+/* Reads what is left as the last line, and frees the feed. */
+void feed_close(struct feed *feed);
+
+/* The files of one run. The path "-" is standard input. */
+struct run_files {
+    char *name;
+    struct log_file *files;
+    size_t file_count;
+};
+
+struct discovery {
+    struct run_files *runs; /* in a fixed order */
+    size_t run_count;
+    char **problems; /* one line for each path that could not be used */
+    size_t problem_count;
+};
+
+/* Walks folders and groups files into runs. */
+struct discovery discover_runs(char *const *paths, size_t path_count, bool one_run);
+void discovery_free(struct discovery *discovery);
+
+/*
+ * Reads and aligns a run. NULL if none of its files could be read or a pattern is bad; otherwise
+ * `error->message` is empty, or names a file that could not be read. The caller frees the run.
+ */
+struct run *load_run(const struct run_files *files, const struct parse_options *options, struct error *error);

@@ -1,0 +1,166 @@
+/* One metric of one rank in one phase of one launch, held in bounded memory. */
+#pragma once
+
+#include "trainvet/base.h"
+
+enum {
+    NO_RANK = -1,
+    NO_STEP = -1,
+};
+
+/* A place in the log and in the run. */
+struct where {
+    double time;     /* seconds since 1970 by the log's clock, or of arrival in a live run; NaN if unknown */
+    double progress; /* training steps done, across epochs; never falls by much within a launch */
+    double epoch;    /* as printed; NaN if unknown */
+    int64_t step;    /* as printed, so it may restart each epoch; NO_STEP if unknown */
+    uint32_t file;   /* index into run->files */
+    uint32_t line;   /* from 1; 0 if unknown */
+};
+
+enum phase {
+    PHASE_TRAIN,
+    PHASE_EVAL,
+};
+
+enum role {
+    ROLE_OTHER,
+    ROLE_LOSS,
+    ROLE_SCORE,
+    ROLE_LEARNING_RATE,
+    ROLE_STEP_TIME,
+    ROLE_DATA_TIME,
+    ROLE_THROUGHPUT,
+    ROLE_MEMORY,
+    ROLE_GRADIENT_NORM,
+    ROLE_LOSS_SCALE,
+    ROLE_COUNT,
+};
+
+enum smoothing {
+    SMOOTHING_INSTANT,
+    SMOOTHING_WINDOW,
+    SMOOTHING_EPOCH_MEAN,
+    SMOOTHING_RUN_MEAN,
+    SMOOTHING_PEAK, /* the highest, or the best, so far */
+};
+
+/* What the rules must know of a series beyond its role. */
+enum trait {
+    TRAIT_TOTAL = 1 << 0,            /* loss: the one that is optimised, as against a part of it */
+    TRAIT_ADVERSARIAL = 1 << 1,      /* loss: a generator's or a discriminator's */
+    TRAIT_POLICY = 1 << 2,           /* loss: from reinforcement learning */
+    TRAIT_NAN_AS_ZERO = 1 << 3,      /* loss: the framework prints a NaN as 0 */
+    TRAIT_NAN_OMITTED = 1 << 4,      /* loss: the framework leaves a NaN out of the line */
+    TRAIT_LOWER_IS_BETTER = 1 << 5,  /* score: an error rate, a perplexity, FID */
+    TRAIT_REWARD = 1 << 6,           /* score: an RL reward, which may be negative */
+    TRAIT_STEPS_PER_SECOND = 1 << 7, /* throughput: counts steps, not samples or tokens */
+    TRAIT_PER_DEVICE = 1 << 8,       /* throughput: of one GPU, not of the job */
+    TRAIT_EXCLUDES_DATA = 1 << 9,    /* step time: the wait for data comes on top of it */
+    TRAIT_INCLUDES_SYNC = 1 << 10,   /* data time: also counts waiting for the GPU */
+    TRAIT_HOST = 1 << 11,            /* memory: RAM, not the GPU's */
+    TRAIT_FREE = 1 << 12,            /* memory: what is left, so growth makes it fall */
+    TRAIT_COMPUTE_TIME = 1 << 13,    /* other: a rank's own forward or backward time */
+    TRAIT_SKIPPED_STEPS = 1 << 14,   /* other: steps the scaler skipped; a running total if SMOOTHING_PEAK */
+    TRAIT_NAN_STEPS = 1 << 15,       /* other: steps that had a NaN */
+    TRAIT_BATCH_SIZE = 1 << 16,      /* other: samples in one step */
+    TRAIT_TOKENS = 1 << 17,          /* throughput: counts tokens */
+};
+
+/* Only printed series are exported and listed. The rest are worked out for the rules. */
+enum origin {
+    ORIGIN_PRINTED,
+    ORIGIN_BRACKET, /* the epoch mean in `0.52 (0.61)`, under the name of the first number */
+    ORIGIN_BAR,     /* seconds a step, from a training bar's rate or clock */
+    ORIGIN_CLOCK,   /* seconds a step, from the times of training lines with no evaluation between them */
+    ORIGIN_MESSAGE, /* the loss scale after each of a scaler's messages */
+};
+
+struct meaning {
+    enum role role;
+    enum smoothing smoothing;
+    unsigned traits;
+    double scale; /* a value times this is in seconds (times) or bytes (memory); else 1 */
+};
+
+struct point {
+    double value;
+    struct where at;
+};
+
+/* Neighbouring points, merged. With `count` 1 it is one exact point. */
+struct bucket {
+    uint32_t count, non_finite;
+    uint32_t rises, falls; /* against the point before, which may lie in the bucket before */
+    uint32_t resets;       /* falls to under half of a positive value */
+    double sum, min, max;  /* of the finite points; min and max are infinite if there is none */
+    double first, last;    /* as printed, finite or not */
+    double wiggle;         /* the sum of |change| from point to point: noise that merging would hide */
+    struct where first_at, last_at, max_at;
+};
+
+struct epoch_row {
+    uint64_t count; /* finite points */
+    double first, last, mean;
+    struct where last_at;
+};
+
+enum {
+    SERIES_EXACT_HEAD = 16, /* the first buckets are never merged */
+    SERIES_TAIL = 32,       /* nor is the copy of the latest points */
+};
+
+struct series {
+    char *name; /* as printed, cleaned */
+    char *unit; /* as printed; NULL if none */
+    enum phase phase;
+    int rank;
+    int launch; /* from 1; set by run_align() */
+    enum origin origin;
+    struct meaning meaning;
+    double resolution; /* the finest last digit printed: 0.001 for 0.120; 0 if not printed text */
+
+    uint64_t count, non_finite;
+    double last;                   /* the latest value */
+    struct point first_non_finite; /* valid if non_finite > 0 */
+    struct where last_finite_at;   /* the last finite point before the latest non-finite stretch */
+
+    /* In order. After the exact head, each holds `bucket_width` points, except that the last is filling. */
+    struct bucket *buckets;
+    size_t bucket_count;
+    uint32_t bucket_width;
+
+    /* One row for each epoch that has ended; past a limit, for every second one, and so on. */
+    struct epoch_row *epochs;
+    size_t epoch_count;
+
+    struct series_store *store;
+};
+
+struct series *series_new(const char *name, enum phase phase, int rank, struct meaning meaning);
+void series_free(struct series *series);
+void series_add(struct series *series, double value, const struct where *at);
+
+/* Merges until at most `buckets` are left, and keeps to that from now on. */
+void series_limit(struct series *series, size_t buckets);
+size_t series_bytes(const struct series *series);
+
+/* These need a series with at least one point. The extremes are of finite points, or NaN. */
+struct point series_first(const struct series *series);
+struct point series_last(const struct series *series);
+double series_min(const struct series *series);
+double series_max(const struct series *series);
+
+/* Copies up to SERIES_TAIL of the latest exact points, oldest first, and returns how many. */
+size_t series_tail(const struct series *series, struct point tail[SERIES_TAIL]);
+
+/* The mean of a bucket's finite points, or NaN. */
+double bucket_mean(const struct bucket *bucket);
+/* The same without its highest and lowest point, so that one spike does not move it. */
+double bucket_level(const struct bucket *bucket);
+
+/* The words used in reports and options: "step-time", "epoch-mean", "eval". */
+const char *role_name(enum role role);
+bool role_from_name(const char *name, enum role *role);
+const char *smoothing_name(enum smoothing smoothing);
+const char *phase_name(enum phase phase);

@@ -1,0 +1,144 @@
+#include "trainvet/regex.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum {
+    MATCH_LIMIT = 1000000,
+    HEAP_LIMIT_KIB = 4096,
+    /* Compiling to machine code costs as much as many searches, and most patterns see few lines. */
+    SEARCHES_BEFORE_JIT = 16,
+};
+
+struct regex {
+    pcre2_code *code;
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
+    const char *subject;
+    int result;
+    unsigned searches;
+};
+
+struct regex *regex_compile(const char *pattern, struct error *error)
+{
+    int reason;
+    PCRE2_SIZE position;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_DUPNAMES, &reason, &position, NULL);
+    if (!code) {
+        PCRE2_UCHAR message[160];
+        pcre2_get_error_message(reason, message, sizeof message);
+        fail(error, "bad pattern at position %zu: %s", (size_t)position, (const char *)message);
+        return NULL;
+    }
+    struct regex *regex = xcalloc(1, sizeof *regex);
+    regex->code = code;
+    regex->match = pcre2_match_data_create_from_pattern(code, NULL);
+    regex->limits = pcre2_match_context_create(NULL);
+    pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
+    pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
+    return regex;
+}
+
+struct regex *regex_builtin(const char *pattern)
+{
+    struct error error;
+    struct regex *regex = regex_compile(pattern, &error);
+    if (!regex) {
+        fprintf(stderr, "trainvet: internal %s in %s\n", error.message, pattern);
+        abort();
+    }
+    return regex;
+}
+
+void regex_free(struct regex *regex)
+{
+    if (!regex)
+        return;
+    pcre2_match_context_free(regex->limits);
+    pcre2_match_data_free(regex->match);
+    pcre2_code_free(regex->code);
+    free(regex);
+}
+
+static int search(struct regex *regex, size_t length, size_t offset, uint32_t options)
+{
+    return pcre2_match(regex->code, (PCRE2_SPTR)regex->subject, length, offset, options, regex->match,
+                       regex->limits);
+}
+
+bool regex_find_from(struct regex *regex, struct span subject, size_t offset)
+{
+    if (regex->searches <= SEARCHES_BEFORE_JIT && regex->searches++ == SEARCHES_BEFORE_JIT)
+        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+    regex->subject = subject.start ? subject.start : "";
+    regex->result = search(regex, subject.length, offset, 0);
+    if (regex->result == PCRE2_ERROR_JIT_STACKLIMIT)
+        regex->result = search(regex, subject.length, offset, PCRE2_NO_JIT);
+    return regex->result > 0;
+}
+
+bool regex_find(struct regex *regex, struct span subject)
+{
+    return regex_find_from(regex, subject, 0);
+}
+
+bool regex_gave_up(const struct regex *regex)
+{
+    return regex->result < PCRE2_ERROR_NOMATCH;
+}
+
+static struct span numbered_group(const struct regex *regex, int number)
+{
+    const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(regex->match) + 2 * (size_t)number;
+    if (number >= regex->result || bounds[0] == PCRE2_UNSET || bounds[1] < bounds[0])
+        return (struct span){0};
+    return (struct span){regex->subject + bounds[0], bounds[1] - bounds[0]};
+}
+
+struct span regex_matched(const struct regex *regex)
+{
+    return numbered_group(regex, 0);
+}
+
+struct span regex_group(const struct regex *regex, const char *name)
+{
+    PCRE2_SPTR entry;
+    PCRE2_SPTR last;
+    int size = pcre2_substring_nametable_scan(regex->code, (PCRE2_SPTR)name, &entry, &last);
+    for (; size > 0 && entry <= last; entry += size) {
+        struct span group = numbered_group(regex, entry[0] << 8 | entry[1]);
+        if (group.start)
+            return group;
+    }
+    return (struct span){0};
+}
+
+double regex_number(const struct regex *regex, const char *name)
+{
+    struct span group = regex_group(regex, name);
+    char digits[64];
+    size_t length = 0;
+    for (size_t i = 0; i < group.length && length + 1 < sizeof digits; i++)
+        if (group.start[i] != ',')
+            digits[length++] = group.start[i];
+    digits[length] = '\0';
+    char *end;
+    double value = strtod(digits, &end);
+    return end == digits ? NAN : value;
+}
+
+const char *regex_group_name(const struct regex *regex, size_t index)
+{
+    uint32_t count;
+    uint32_t size;
+    PCRE2_SPTR table;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMEENTRYSIZE, &size);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMETABLE, &table);
+    return index < count ? (const char *)table + index * size + 2 : NULL;
+}

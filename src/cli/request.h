@@ -1,0 +1,56 @@
+/* What the user asked for: the command line, over the config file. */
+#pragma once
+
+#include "trainvet/input.h"
+#include "trainvet/report.h"
+#include "trainvet/rules.h"
+
+enum {
+    EXIT_CLEAN = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_TROUBLE = 2,
+};
+
+struct request {
+    char **arguments; /* paths; a rule for `explain`; the job's command for `run`. Ends with NULL. */
+    size_t argument_count;
+    bool one_run;
+    int jobs;
+    struct parse_options parse;
+    struct judge_options judge;
+
+    const char *format; /* --format; NULL if not given */
+    const char *output; /* -o; NULL for the command's own stream */
+    enum severity fail_on;
+    bool fail_on_given;
+
+    const char **metrics; /* --metric */
+    size_t metric_count;
+    bool wide;
+    bool log_scale; /* plot */
+    int width;      /* --width; 0 if not given */
+
+    const struct rule **stop_rules; /* --stop-on RULE */
+    size_t stop_rule_count;
+    bool stop_on_error;
+    double grace; /* seconds */
+    const char *on_alert;
+    const char *log;
+};
+
+/* Colour, character set and width for a stream, from the options, the environment and the terminal. */
+struct report_style request_style(const struct request *request, int descriptor);
+
+/* Prints "trainvet: MESSAGE" as one clean line on stderr and returns EXIT_TROUBLE. */
+int complain(const char *format, ...) PRINTF_LIKE(1);
+
+/* Each returns the exit status. */
+int command_check(struct request *request);
+int command_run(struct request *request);
+int command_pipe(struct request *request);
+int command_watch(struct request *request);
+int command_metrics(struct request *request);
+int command_plot(struct request *request);
+int command_compare(struct request *request);
+int command_explain(struct request *request);
+int command_formats(struct request *request);

@@ -1,0 +1,294 @@
+#include "trainvet/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Enough for the rules to see single steps in most real logs. */
+    DETAILED_BUCKETS = 2048,
+    PLAIN_BUCKETS = 256,
+    FEWEST_BUCKETS = SERIES_EXACT_HEAD + 8,
+};
+
+struct series_store {
+    size_t bucket_limit, bucket_capacity;
+    uint32_t room;      /* points that the last bucket can still take */
+    struct point *tail; /* a ring; NULL while every bucket is one point */
+    uint64_t tail_count;
+
+    double epoch_start, epoch_end; /* the current epoch spans [start, end); NaN before the first */
+    struct epoch_row epoch;        /* `mean` holds the sum until the epoch ends */
+    uint64_t epochs_ended, epoch_stride;
+};
+
+struct series *series_new(const char *name, enum phase phase, int rank, struct meaning meaning)
+{
+    struct series *series = xcalloc(1, sizeof *series + sizeof *series->store);
+    *series = (struct series){.name = xstrdup(name),
+                              .phase = phase,
+                              .rank = rank,
+                              .meaning = meaning,
+                              .last = NAN,
+                              .bucket_width = 1,
+                              .store = (struct series_store *)(series + 1)};
+    series->store->bucket_limit = meaning.role == ROLE_OTHER ? PLAIN_BUCKETS : DETAILED_BUCKETS;
+    series->store->epoch_start = series->store->epoch_end = NAN;
+    series->store->epoch_stride = 1;
+    return series;
+}
+
+void series_free(struct series *series)
+{
+    if (!series)
+        return;
+    free(series->store->tail);
+    free(series->buckets);
+    free(series->epochs);
+    free(series->name);
+    free(series->unit);
+    free(series);
+}
+
+static void absorb(struct bucket *bucket, const struct bucket *next)
+{
+    bucket->count += next->count;
+    bucket->non_finite += next->non_finite;
+    bucket->rises += next->rises;
+    bucket->falls += next->falls;
+    bucket->resets += next->resets;
+    bucket->sum += next->sum;
+    bucket->wiggle += next->wiggle;
+    bucket->min = fmin(bucket->min, next->min);
+    if (next->max > bucket->max) {
+        bucket->max = next->max;
+        bucket->max_at = next->max_at;
+    }
+    bucket->last = next->last;
+    bucket->last_at = next->last_at;
+}
+
+static void halve_buckets(struct series *series)
+{
+    struct series_store *store = series->store;
+    if (!store->tail) {
+        struct point *tail = xcalloc(SERIES_TAIL, sizeof *tail);
+        store->tail_count = series_tail(series, tail);
+        store->tail = tail;
+    }
+    size_t kept = SERIES_EXACT_HEAD;
+    for (size_t i = kept; i < series->bucket_count; i += 2, kept++) {
+        series->buckets[kept] = series->buckets[i];
+        if (i + 1 < series->bucket_count)
+            absorb(&series->buckets[kept], &series->buckets[i + 1]);
+    }
+    series->bucket_count = kept;
+    series->bucket_width *= 2;
+    store->room = series->bucket_width - series->buckets[kept - 1].count;
+}
+
+static void halve_epochs(struct series *series)
+{
+    series->epoch_count = (series->epoch_count + 1) / 2;
+    for (size_t i = 1; i < series->epoch_count; i++)
+        series->epochs[i] = series->epochs[2 * i];
+    series->store->epoch_stride *= 2;
+}
+
+static void begin_epoch(struct series *series, double value, double epoch)
+{
+    struct series_store *store = series->store;
+    if (!isnan(store->epoch_start) && store->epochs_ended++ % store->epoch_stride == 0) {
+        struct epoch_row row = store->epoch;
+        row.mean = row.count ? row.mean / (double)row.count : NAN;
+        row.last = series->last;
+        row.last_at = series_last(series).at;
+        APPEND(series->epochs, series->epoch_count, row);
+        if (series->epoch_count > store->bucket_limit / 2)
+            halve_epochs(series);
+    }
+    store->epoch_start = floor(epoch);
+    store->epoch_end = store->epoch_start + 1;
+    store->epoch = (struct epoch_row){.first = value};
+}
+
+static void open_bucket(struct series *series, double value, const struct where *at)
+{
+    struct series_store *store = series->store;
+    if (series->bucket_count >= store->bucket_limit)
+        halve_buckets(series);
+    if (store->room > 0)
+        return;
+    if (series->bucket_count == store->bucket_capacity) {
+        store->bucket_capacity = store->bucket_capacity ? 2 * store->bucket_capacity : 2;
+        if (store->bucket_capacity > store->bucket_limit)
+            store->bucket_capacity = store->bucket_limit;
+        series->buckets = xrealloc(series->buckets, store->bucket_capacity * sizeof *series->buckets);
+    }
+    series->buckets[series->bucket_count++] =
+        (struct bucket){.min = INFINITY, .max = -INFINITY, .first = value, .first_at = *at, .max_at = *at};
+    store->room = series->bucket_width;
+}
+
+static void add_non_finite(struct series *series, struct bucket *bucket, struct point point)
+{
+    bucket->non_finite++;
+    if (series->non_finite++ == 0)
+        series->first_non_finite = point;
+    if (isfinite(series->last))
+        series->last_finite_at = (bucket->count > 0 ? bucket : bucket - 1)->last_at;
+}
+
+void series_add(struct series *series, double value, const struct where *at)
+{
+    struct series_store *store = series->store;
+    if (!(at->epoch >= store->epoch_start && at->epoch < store->epoch_end) && !isnan(at->epoch))
+        begin_epoch(series, value, at->epoch);
+    if (store->room == 0)
+        open_bucket(series, value, at);
+    store->room--;
+
+    struct bucket *bucket = &series->buckets[series->bucket_count - 1];
+    if (isfinite(value)) {
+        double change = value - series->last;
+        if (isfinite(change)) {
+            bucket->rises += change > 0;
+            bucket->falls += change < 0;
+            bucket->resets += (series->last > 0) & (value + value < series->last);
+            bucket->wiggle += fabs(change);
+        }
+        bucket->sum += value;
+        bucket->min = value < bucket->min ? value : bucket->min;
+        if (value > bucket->max) {
+            bucket->max = value;
+            bucket->max_at = *at;
+        }
+        store->epoch.mean += value;
+        store->epoch.count++;
+    } else {
+        add_non_finite(series, bucket, (struct point){value, *at});
+    }
+    bucket->count++;
+    bucket->last = series->last = value;
+    bucket->last_at = *at;
+    series->count++;
+    if (store->tail)
+        store->tail[store->tail_count++ % SERIES_TAIL] = (struct point){value, *at};
+}
+
+void series_limit(struct series *series, size_t buckets)
+{
+    struct series_store *store = series->store;
+    if (buckets < FEWEST_BUCKETS)
+        buckets = FEWEST_BUCKETS;
+    if (buckets >= store->bucket_limit)
+        return;
+    store->bucket_limit = buckets;
+    while (series->bucket_count > buckets)
+        halve_buckets(series);
+    if (store->bucket_capacity > buckets) {
+        store->bucket_capacity = buckets;
+        series->buckets = xrealloc(series->buckets, buckets * sizeof *series->buckets);
+    }
+    if (series->epoch_count > buckets / 2) {
+        while (series->epoch_count > buckets / 2)
+            halve_epochs(series);
+        series->epochs = xrealloc(series->epochs, 2 * series->epoch_count * sizeof *series->epochs);
+    }
+}
+
+size_t series_bytes(const struct series *series)
+{
+    return sizeof *series + sizeof *series->store + series->store->bucket_capacity * sizeof(struct bucket) +
+           2 * series->epoch_count * sizeof(struct epoch_row) +
+           (series->store->tail ? SERIES_TAIL * sizeof(struct point) : 0);
+}
+
+struct point series_first(const struct series *series)
+{
+    return (struct point){series->buckets[0].first, series->buckets[0].first_at};
+}
+
+struct point series_last(const struct series *series)
+{
+    return (struct point){series->last, series->buckets[series->bucket_count - 1].last_at};
+}
+
+double series_min(const struct series *series)
+{
+    double min = INFINITY;
+    for (size_t i = 0; i < series->bucket_count; i++)
+        min = fmin(min, series->buckets[i].min);
+    return isfinite(min) ? min : NAN;
+}
+
+double series_max(const struct series *series)
+{
+    double max = -INFINITY;
+    for (size_t i = 0; i < series->bucket_count; i++)
+        max = fmax(max, series->buckets[i].max);
+    return isfinite(max) ? max : NAN;
+}
+
+size_t series_tail(const struct series *series, struct point tail[SERIES_TAIL])
+{
+    const struct series_store *store = series->store;
+    uint64_t held = store->tail ? store->tail_count : series->bucket_count;
+    size_t count = held < SERIES_TAIL ? (size_t)held : SERIES_TAIL;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t index = held - count + i;
+        tail[i] = store->tail ? store->tail[index % SERIES_TAIL]
+                              : (struct point){series->buckets[index].last, series->buckets[index].last_at};
+    }
+    return count;
+}
+
+double bucket_mean(const struct bucket *bucket)
+{
+    uint32_t finite = bucket->count - bucket->non_finite;
+    return finite ? bucket->sum / finite : NAN;
+}
+
+double bucket_level(const struct bucket *bucket)
+{
+    uint32_t finite = bucket->count - bucket->non_finite;
+    if (finite < 3)
+        return bucket_mean(bucket);
+    /* A huge spike leaves only rounding error of the other points in the sum. */
+    return fmax(bucket->min, fmin(bucket->max, (bucket->sum - bucket->max - bucket->min) / (finite - 2)));
+}
+
+const char *role_name(enum role role)
+{
+    static const char *const names[ROLE_COUNT] = {
+        "other",     "loss",       "score",  "learning-rate", "step-time",
+        "data-time", "throughput", "memory", "gradient-norm", "loss-scale",
+    };
+    return names[role];
+}
+
+bool role_from_name(const char *name, enum role *role)
+{
+    for (enum role candidate = 0; candidate < ROLE_COUNT; candidate++) {
+        const char *known = role_name(candidate);
+        size_t i = 0;
+        while (name[i] && (to_lower(name[i]) == known[i] || (known[i] == '-' && strchr("_ ", name[i]))))
+            i++;
+        if (!name[i] && !known[i]) {
+            *role = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *smoothing_name(enum smoothing smoothing)
+{
+    static const char *const names[] = {"instant", "window", "epoch-mean", "run-mean", "peak"};
+    return names[smoothing];
+}
+
+const char *phase_name(enum phase phase)
+{
+    return phase == PHASE_EVAL ? "eval" : "train";
+}

@@ -1,0 +1,25 @@
+/* Reads how a launch starts and ends: start and finish lines, tracebacks, signals and error messages. */
+#pragma once
+
+#include "parse/recorder.h"
+
+/* The compiled tables, shared by the sources of one parser. */
+struct failure_tables *failure_tables_new(void);
+void failure_tables_free(struct failure_tables *tables);
+/* Whether lines of this shape can matter. Asked once for each shape, with placeholders for its numbers. */
+bool failure_tables_want(const struct failure_tables *tables, struct span skeleton);
+
+/* The state of one source. */
+struct failure_reader *failure_reader_new(struct failure_tables *tables, struct recorder *recorder);
+/* Records what is still open, and frees the reader. */
+void failure_reader_close(struct failure_reader *reader);
+/* Live input: records what is complete enough to judge, and goes on reading. */
+void failure_reader_settle(struct failure_reader *reader);
+
+struct failure_verdict {
+    bool claimed;   /* the whole line is part of a traceback or an error: it holds no metrics or settings */
+    bool listening; /* show the reader the next line too, wanted or not */
+};
+
+/* Called for each wanted line, and for every line while the reader is listening. */
+struct failure_verdict failure_reader_line(struct failure_reader *reader, const struct line *line);

@@ -1,0 +1,1 @@
+# Embeds the style sheet and script of the HTML report.

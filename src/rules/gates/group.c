@@ -1,0 +1,5 @@
+#include "rules/context.h"
+
+static const struct rule *const rules[] = {NULL};
+
+const struct rule_group gate_rules = {"Gates", rules};

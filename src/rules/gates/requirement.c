@@ -1,0 +1,12 @@
+#include "rules/gates/requirement.h"
+
+struct requirement *requirement_parse(const char *condition, struct error *error)
+{
+    (void)condition;
+    (void)error;
+    return NULL;
+}
+void requirement_free(struct requirement *requirement)
+{
+    (void)requirement;
+}
