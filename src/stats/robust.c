@@ -1,0 +1,163 @@
+#include "stats/robust.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALL_SAMPLE = 64, /* sorted on the stack */
+    TREND_BLOCKS = 24, /* every pair of these is compared */
+};
+
+/* Hoare's selection: nothing before `k` is left greater than it, and nothing after it less. */
+static void place_kth(double *values, ptrdiff_t count, ptrdiff_t k)
+{
+    uint32_t dice = 1;
+    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+        dice = dice * 1664525U + 1013904223U;
+        double pivot = values[low + (ptrdiff_t)(((uint64_t)dice * (uint64_t)(high - low + 1)) >> 32)];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                double held = values[left];
+                values[left++] = values[right];
+                values[right--] = held;
+            }
+        }
+        low = right < k ? left : low;
+        high = k < left ? right : high;
+    }
+}
+
+static double quantile_in_place(double *values, size_t count, double share)
+{
+    double position = share * (double)(count - 1);
+    size_t k = (size_t)position;
+    place_kth(values, (ptrdiff_t)count, (ptrdiff_t)k);
+    double beyond = position - (double)k;
+    if (beyond == 0)
+        return values[k];
+    double next = values[k + 1];
+    for (size_t i = k + 2; i < count; i++)
+        next = values[i] < next ? values[i] : next;
+    return next == values[k] ? next : values[k] * (1 - beyond) + next * beyond;
+}
+
+double quantile_of(const double *values, size_t count, double share)
+{
+    if (count == 0)
+        return NAN;
+    double small[SMALL_SAMPLE];
+    double *copy = count <= SMALL_SAMPLE ? small : xrealloc(NULL, count * sizeof *copy);
+    memcpy(copy, values, count * sizeof *copy);
+    double quantile = quantile_in_place(copy, count, share);
+    if (copy != small)
+        free(copy);
+    return quantile;
+}
+
+double level_of(const double *values, size_t count)
+{
+    return quantile_of(values, count, 0.5);
+}
+
+double noise_of(const double *values, size_t count)
+{
+    if (count < 3)
+        return 0;
+    double *bends = xrealloc(NULL, (count - 2) * sizeof *bends);
+    for (size_t i = 2; i < count; i++)
+        bends[i - 2] = fabs(values[i - 1] - values[i] / 2 - values[i - 2] / 2);
+    /* The upper quartile survives the ties of coarse printing. For normal noise it is 1.41 deviations. */
+    double noise = quantile_in_place(bends, count - 2, 0.75) / 1.41;
+    free(bends);
+    return noise;
+}
+
+size_t block_start(size_t count, size_t blocks, size_t block)
+{
+    return block * count / blocks;
+}
+
+void block_levels(const double *values, size_t count, double *levels, size_t blocks)
+{
+    for (size_t block = 0; block < blocks; block++) {
+        size_t start = block_start(count, blocks, block);
+        levels[block] = level_of(values + start, block_start(count, blocks, block + 1) - start);
+    }
+}
+
+/* Theil and Sen's slope and Kendall's tau, over block levels so that the cost stays linear. */
+struct trend trend_of(const double *values, size_t count)
+{
+    if (count < 2)
+        return (struct trend){0};
+    size_t blocks = clamp_size(count, 2, TREND_BLOCKS), pairs = 0;
+    double levels[TREND_BLOCKS], slopes[TREND_BLOCKS * TREND_BLOCKS / 2], votes = 0;
+    block_levels(values, count, levels, blocks);
+    for (size_t late = 1; late < blocks; late++) {
+        for (size_t early = 0; early < late; early++) {
+            slopes[pairs++] = (levels[late] - levels[early]) / (double)(late - early);
+            votes += (levels[late] > levels[early]) - (levels[late] < levels[early]);
+        }
+    }
+    double slope = quantile_in_place(slopes, pairs, 0.5) * (double)blocks / (double)count;
+    return (struct trend){slope, votes / (double)pairs};
+}
+
+struct ranked {
+    double value;
+    size_t index;
+};
+
+static int by_value(const void *a, const void *b)
+{
+    double left = ((const struct ranked *)a)->value, right = ((const struct ranked *)b)->value;
+    return (left > right) - (left < right);
+}
+
+/* For each value, how many are greater less how many are smaller. The caller frees the result. */
+static double *rank_balances(const double *values, size_t count)
+{
+    struct ranked *sorted = xcalloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct ranked){values[i], i};
+    qsort(sorted, count, sizeof *sorted, by_value);
+    double *balances = xcalloc(count, sizeof *balances);
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && sorted[end].value == sorted[start].value)
+            end++;
+        for (size_t i = start; i < end; i++)
+            balances[sorted[i].index] = (double)(count - end) - (double)start;
+    }
+    free(sorted);
+    return balances;
+}
+
+/* The split with the largest standardised Mann-Whitney statistic. */
+struct change change_of(const double *values, size_t count, size_t margin)
+{
+    struct change change = {0, NAN, NAN, 0};
+    margin = margin ? margin : 1;
+    if (count < 2 * margin)
+        return change;
+    double *balances = rank_balances(values, count);
+    double excess = 0, best = -1;
+    for (size_t split = 1; split + margin <= count; split++) {
+        excess += balances[split - 1];
+        double pairs = (double)split * (double)(count - split);
+        if (split >= margin && excess * excess / pairs > best) {
+            best = excess * excess / pairs;
+            change.index = split;
+            change.separation = excess / pairs;
+        }
+    }
+    free(balances);
+    change.before = level_of(values, change.index);
+    change.after = level_of(values + change.index, count - change.index);
+    return change;
+}

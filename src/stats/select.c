@@ -1,0 +1,123 @@
+#include "stats/select.h"
+
+#include <math.h>
+#include <string.h>
+
+bool series_is_placeholder(const struct series *series)
+{
+    if (series->meaning.role != ROLE_LOSS || (series->last != 0 && series->last != -1))
+        return false;
+    for (size_t i = 0; i < series->bucket_count; i++) {
+        const struct bucket *bucket = &series->buckets[i];
+        if (bucket->non_finite || bucket->min != series->last || bucket->max != series->last)
+            return false;
+    }
+    return true;
+}
+
+bool series_is_measure(const struct series *series, enum role role)
+{
+    if (series->meaning.role != role || series->origin != ORIGIN_PRINTED)
+        return false;
+    if (role != ROLE_LOSS && role != ROLE_SCORE)
+        return true;
+    return series->meaning.smoothing != SMOOTHING_PEAK && !series_is_placeholder(series);
+}
+
+static bool ends_with(const char *name, const char *ending)
+{
+    size_t length = strlen(name), tail = strlen(ending);
+    return length >= tail && strcasecmp(name + length - tail, ending) == 0;
+}
+
+/* People quote mAP before its variants, and accuracy before precision or recall. */
+static int score_standing(const char *name)
+{
+    static const char *const headlines[] = {"map",  "map50-95", "map@.5:.95", "miou", "acc@1",    "acc1",
+                                            "top1", "top-1",    "hmean",      "bleu", "accuracy", "acc",
+                                            "f1",   "dice",     "psnr",       "wer",  "ap",       "reward"};
+    for (size_t i = 0; i < COUNT_OF(headlines); i++)
+        if (ends_with(name, headlines[i]))
+            return (int)(COUNT_OF(headlines) - i);
+    return 0;
+}
+
+static int standing(const struct series *series)
+{
+    if (series->meaning.role == ROLE_SCORE)
+        return score_standing(series->name);
+    if (series->meaning.role == ROLE_LOSS)
+        return (series->meaning.traits & TRAIT_TOTAL) != 0;
+    return !(series->meaning.traits & (TRAIT_HOST | TRAIT_FREE));
+}
+
+/* Ties go to the one printed first, and among ranks to the lowest. */
+static bool outranks(const struct series *series, const struct series *best)
+{
+    bool far_longer = series->count / 2 > best->count, far_shorter = best->count / 2 > series->count;
+    int lead = standing(series) - standing(best);
+    /* A name that appears once or twice beside a long series is a summary, however grand. */
+    if (lead > 0)
+        return !(far_shorter && series->count <= 2);
+    if (lead < 0)
+        return far_longer && best->count <= 2;
+    return far_longer || (!far_shorter && series->rank < best->rank && strcmp(series->name, best->name) == 0);
+}
+
+const struct series *launch_series_of(const struct launch *launch, enum role role, enum phase phase)
+{
+    const struct series *best = NULL;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *series = launch->series[i];
+        if (series->phase == phase && series_is_measure(series, role) && (!best || outranks(series, best)))
+            best = series;
+    }
+    return best;
+}
+
+const struct series *launch_main_loss(const struct launch *launch)
+{
+    return launch_series_of(launch, ROLE_LOSS, PHASE_TRAIN);
+}
+
+const struct series *launch_main_score(const struct launch *launch)
+{
+    const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
+    return score ? score : launch_series_of(launch, ROLE_SCORE, PHASE_TRAIN);
+}
+
+const struct series *launch_series_with(const struct launch *launch, enum role role, unsigned traits)
+{
+    const struct series *best = NULL;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *series = launch->series[i];
+        if (series->meaning.role == role && (series->meaning.traits & traits) == traits &&
+            (!best || series->count > best->count))
+            best = series;
+    }
+    return best;
+}
+
+const struct series *launch_bracket_of(const struct launch *launch, const struct series *series)
+{
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *other = launch->series[i];
+        if (other->origin == ORIGIN_BRACKET && other->rank == series->rank && other->phase == series->phase &&
+            strcmp(other->name, series->name) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+struct point series_best(const struct series *series)
+{
+    bool lowest = series->meaning.role == ROLE_LOSS || (series->meaning.traits & TRAIT_LOWER_IS_BETTER);
+    struct point best = {NAN, series->buckets[0].first_at};
+    for (size_t i = 0; i < series->bucket_count; i++) {
+        const struct bucket *bucket = &series->buckets[i];
+        double value = lowest ? bucket->min : bucket->max;
+        if (isfinite(value) && !(lowest ? value >= best.value : value <= best.value))
+            best = (struct point){value, lowest ? bucket->last_at : bucket->max_at};
+    }
+    return best;
+}
