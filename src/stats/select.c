@@ -5,7 +5,7 @@
 
 bool series_is_placeholder(const struct series *series)
 {
-    if (series->meaning.role != ROLE_LOSS || (series->last != 0 && series->last != -1))
+    if (series->meaning.role != ROLE_LOSS || !(series->last <= 0))
         return false;
     for (size_t i = 0; i < series->bucket_count; i++) {
         const struct bucket *bucket = &series->buckets[i];

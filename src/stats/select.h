@@ -3,7 +3,7 @@
 
 #include "trainvet/run.h"
 
-/* Whether a loss only ever holds one number: an unused term, or what a pipeline stage prints in its place. */
+/* Whether a loss only ever holds 0, as an unused term does, or one negative number, as a pipeline stage. */
 bool series_is_placeholder(const struct series *series);
 /* A printed series of this role that is neither a placeholder nor the best so far of a loss or a score. */
 bool series_is_measure(const struct series *series, enum role role);
