@@ -9,13 +9,17 @@ struct report_style {
     bool colour;
     bool unicode;
     int width; /* columns */
+    bool wrap; /* break sentences at `width`; off for files and pipes, where people search for them */
 };
 
 struct report {
     const struct diagnosis *const *diagnoses;
     size_t count;
     const struct comparison *comparison; /* from `compare`, whose base is the first diagnosis; else NULL */
+    char *const *problems;               /* one clean line for each input that could not be read or judged */
+    size_t problem_count;
     enum severity fail_on;
+    bool quiet; /* leave out everything but what fails a run */
     struct report_style style;
 };
 

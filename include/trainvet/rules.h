@@ -47,6 +47,7 @@ struct threshold_setting {
 enum {
     LAUNCH_LAST = 0,
     LAUNCH_ALL = -1,
+    MAX_EARLIER_LAUNCHES = 100, /* how many launches before the last are judged for notes */
 };
 
 /* All borrowed. Zeroed, it gives the defaults. */

@@ -1,4 +1,121 @@
-int main(void)
+/* From the command line to one command's exit status. */
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/batch.h"
+#include "cli/config.h"
+#include "cli/names.h"
+#include "cli/options.h"
+#include "cli/output.h"
+
+static int show_help(const struct command *command)
 {
-    return 2;
+    const struct request defaults = {0};
+    struct report_style style = request_style(&defaults, STDOUT_FILENO);
+    struct output *output = output_open(&defaults, NULL, stdout);
+    write_help(output_stream(output), command, &style);
+    return output_commit(output) ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
+static int show_version(void)
+{
+    struct output *output = output_open(&(struct request){0}, NULL, stdout);
+    fputs("trainvet " TRAINVET_VERSION "\n", output_stream(output));
+    return output_commit(output) ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
+/* With no command named, paths are checked, and so is standard input unless a job is writing to it. */
+static const struct command *implied_command(const struct command_line *line)
+{
+    struct stat input;
+    bool piped = fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode));
+    return command_named(piped && line->argument_count == 0 ? "pipe" : "check");
+}
+
+/* `trainvet chek train.log` is a slip in the command, not a missing file named chek. */
+static bool check_first_word(const char *word, struct error *error)
+{
+    if (strpbrk(word, "./") || access(word, F_OK) == 0)
+        return true;
+    struct guess guess = {.word = word};
+    for (size_t i = 0; command_at(i); i++)
+        guess_offer(&guess, command_at(i)->name);
+    if (guess_is_close(&guess))
+        return guess_fail(&guess, "command or file", NULL, error);
+    free(text_take(&guess.offered));
+    return true;
+}
+
+static bool check_arguments(struct command_line *line, const struct command *command, struct error *error)
+{
+    static char standard_input[] = "-";
+    bool reads_input = command->bit & (FOR_CHECK | FOR_METRICS | FOR_PLOT);
+    if (!line->command && line->argument_count > 0 && !check_first_word(line->arguments[0], error))
+        return false;
+    if (line->argument_count == 0 && reads_input && !isatty(STDIN_FILENO))
+        command_line_add(line, standard_input);
+    if (line->argument_count < command->least_arguments)
+        return fail(error, "%s needs more arguments: %s", command->name, command->usage);
+    if (line->argument_count > command->most_arguments)
+        return fail(error, "%s takes no argument '%.80s': %s", command->name, line->arguments[0],
+                    command->usage);
+    return true;
+}
+
+static bool read_config(const struct command_line *line, struct choices *choices, struct error *error)
+{
+    const struct flag *named = command_line_flag(line, "config");
+    if (command_line_flag(line, "no-config"))
+        return !named || fail(error, "--config and --no-config cannot go together");
+    return !(choices->command->bit & FOR_READING) ||
+           config_apply(choices, named ? named->value : NULL, error);
+}
+
+static bool read_baseline(struct choices *choices, struct error *error)
+{
+    if (!choices->baseline)
+        return true;
+    struct error reason;
+    struct request *request = &choices->request;
+    choices->baseline_run =
+        load_baseline(choices->baseline, &request->parse, &request->baseline_files, &reason);
+    request->judge.baseline = choices->baseline_run;
+    return choices->baseline_run || fail(error, "--baseline: %.480s", reason.message);
+}
+
+static int run_command(struct command_line *line)
+{
+    const struct command *command = line->command ? line->command : implied_command(line);
+    struct choices choices;
+    struct error error;
+    choices_start(&choices, command);
+    bool ready = check_arguments(line, command, &error) && read_config(line, &choices, &error) &&
+                 command_line_apply(line, &choices, &error) && read_baseline(&choices, &error);
+    int status = ready ? command->run(&choices.request) : complain("%s", error.message);
+    if (status == EXIT_FINDINGS && choices.request.exit_zero)
+        status = EXIT_CLEAN;
+    choices_free(&choices);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* Our text is UTF-8 and our numbers have a decimal point, whatever the user's locale is. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    struct command_line line;
+    struct error error;
+    int status;
+    if (!command_line_read(&line, argc, argv, &error))
+        status = complain("%s", error.message);
+    else if (command_line_flag(&line, "help") || (argc == 1 && isatty(STDIN_FILENO)))
+        status = show_help(line.command);
+    else if (command_line_flag(&line, "version"))
+        status = show_version();
+    else
+        status = run_command(&line);
+    command_line_free(&line);
+    return status;
 }

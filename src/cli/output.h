@@ -7,7 +7,7 @@ struct output;
 
 /* Complains and returns NULL if -o cannot be written or is one of `inputs`, which may be NULL. */
 struct output *output_open(const struct request *request, const struct discovery *inputs, FILE *fallback);
-FILE *output_stream(const struct output *output);
+FILE *output_stream(struct output *output);
 /* Puts the file in place and frees `output`. Complains and returns false if any write failed. */
 bool output_commit(struct output *output);
 /* Frees `output` and leaves no file. */

@@ -11,6 +11,12 @@ enum {
     EXIT_TROUBLE = 2,
 };
 
+enum colour_choice {
+    COLOUR_AUTO,
+    COLOUR_ALWAYS,
+    COLOUR_NEVER,
+};
+
 struct request {
     char **arguments; /* paths; a rule for `explain`; the job's command for `run`. Ends with NULL. */
     size_t argument_count;
@@ -19,10 +25,16 @@ struct request {
     struct parse_options parse;
     struct judge_options judge;
 
-    const char *format; /* --format; NULL if not given */
+    const char *format; /* --format, valid for the command; NULL if not given */
     const char *output; /* -o; NULL for the command's own stream */
     enum severity fail_on;
     bool fail_on_given;
+    bool exit_zero;
+    bool quiet;
+    enum colour_choice colour;
+
+    const char *config;              /* the config file in force; NULL if none */
+    struct discovery baseline_files; /* behind judge.baseline */
 
     const char **metrics; /* --metric */
     size_t metric_count;

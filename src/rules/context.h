@@ -12,7 +12,7 @@ struct rule_context {
     const struct ending *ending;   /* how the launch ended; see ends/ending.h */
     enum run_status status;
     bool is_verdict;             /* this is the launch that the verdict is about */
-    struct diagnosis *diagnosis; /* holds what the rules before this one found */
+    struct diagnosis *diagnosis; /* holds what the rules before this one found in this launch */
     struct error *error;         /* set its message if the options do not fit this run */
 };
 

@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -12,6 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 TRAINVET = os.environ.get("TRAINVET", str(ROOT / "build" / "trainvet"))
 SANITIZED = os.environ.get("TRAINVET_SANITIZED") == "1"
+# Nothing about the terminal of whoever runs the tests may reach the command.
+ENVIRONMENT = {**{name: value for name, value in os.environ.items() if name not in ("COLUMNS", "NO_COLOR")},
+               "LC_ALL": "C.UTF-8", "TERM": "xterm"}
 
 
 class CommandTest(unittest.TestCase):
@@ -33,7 +37,7 @@ class CommandTest(unittest.TestCase):
     def trainvet(self, *args, stdin=b"", env=None, timeout=120):
         """The finished process. Its output is decoded strictly, so invalid UTF-8 fails the test."""
         done = subprocess.run([TRAINVET, *map(str, args)], input=stdin, capture_output=True, cwd=self.folder,
-                              env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})}, timeout=timeout)
+                              env={**ENVIRONMENT, **(env or {})}, timeout=timeout)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         return done
 
@@ -52,3 +56,7 @@ class CommandTest(unittest.TestCase):
         done = self.trainvet("metrics", *args, self.write("train.log", log))
         self.assertEqual(done.returncode, 0, done.stderr)
         return list(csv.DictReader(io.StringIO(done.stdout)))
+
+    def rules(self):
+        """The name of every rule."""
+        return re.findall(r"^  (\S+) +(?:note|warning|error) ", self.trainvet("explain").stdout, re.M)

@@ -10,3 +10,7 @@ void requirement_free(struct requirement *requirement)
 {
     (void)requirement;
 }
+bool requirement_overrides(const struct requirement *requirement, const struct requirement *other)
+{
+    return requirement == other;
+}

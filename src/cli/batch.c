@@ -1,0 +1,181 @@
+#include "cli/batch.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "report/summary.h"
+
+enum {
+    FEW_RUNS = 4,              /* up to this many keep all their detail */
+    WAITING_BUCKETS = 1 << 17, /* what the judged runs may hold between them: about 30 MB */
+    FEWEST_BUCKETS = 32,       /* still enough for a sparkline */
+    MOST_DEFAULT_JOBS = 16,    /* each job holds a whole run, and a login node is shared */
+};
+
+struct outcome {
+    struct run *run;
+    struct diagnosis *diagnosis;
+    char *unread, *unjudged;
+};
+
+struct work {
+    const struct request *request;
+    const struct discovery *inputs;
+    struct outcome *outcomes;
+    atomic_size_t next;
+};
+
+static void shrink(struct run *run, size_t run_count)
+{
+    size_t series_count = 1;
+    for (size_t i = 0; i < run->segment_count; i++)
+        series_count += run->segments[i]->series_count;
+    size_t buckets = WAITING_BUCKETS / run_count / series_count;
+    run_shrink(run, buckets > FEWEST_BUCKETS ? buckets : FEWEST_BUCKETS);
+}
+
+static struct outcome judge_files(const struct work *work, const struct run_files *files)
+{
+    struct error error = {{0}};
+    struct outcome outcome = {.run = load_run(files, &work->request->parse, &error)};
+    if (error.message[0])
+        outcome.unread = xstrdup(error.message);
+    if (!outcome.run)
+        return outcome;
+    outcome.diagnosis = judge_run(outcome.run, &work->request->judge, NULL, &error);
+    if (!outcome.diagnosis)
+        outcome.unjudged = xsprintf("%s: %s", outcome.run->name, error.message);
+    if (work->inputs->run_count > FEW_RUNS)
+        shrink(outcome.run, work->inputs->run_count);
+    return outcome;
+}
+
+static void *work_through(void *shared)
+{
+    struct work *work = shared;
+    for (size_t i = work->next++; i < work->inputs->run_count; i = work->next++)
+        work->outcomes[i] = judge_files(work, &work->inputs->runs[i]);
+    return NULL;
+}
+
+static size_t job_count(const struct request *request)
+{
+    cpu_set_t cores;
+    if (request->jobs > 0)
+        return (size_t)request->jobs;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return count < MOST_DEFAULT_JOBS ? (size_t)count : MOST_DEFAULT_JOBS;
+}
+
+/* This thread works too, so the work gets done even if no other can be started. */
+static void work_on_all_cores(struct work *work)
+{
+    size_t jobs = job_count(work->request);
+    pthread_t *threads = xcalloc(jobs, sizeof *threads);
+    size_t started = 0;
+    while (started + 1 < jobs && started + 1 < work->inputs->run_count &&
+           pthread_create(&threads[started], NULL, work_through, work) == 0)
+        started++;
+    work_through(work);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    free(threads);
+}
+
+static void add_problem(struct batch *batch, const char *problem)
+{
+    if (!problem)
+        return;
+    complain("%s", problem);
+    APPEND(batch->problems, batch->problem_count, clean_copy(span_of(problem), SIZE_MAX));
+}
+
+struct batch batch_judge(const struct request *request, const struct discovery *inputs)
+{
+    struct work work = {request, inputs, xcalloc(inputs->run_count, sizeof(struct outcome)), 0};
+    struct batch batch = {.runs = xcalloc(inputs->run_count, sizeof(struct run *)),
+                          .diagnoses = xcalloc(inputs->run_count, sizeof(struct diagnosis *))};
+    for (size_t i = 0; i < inputs->problem_count; i++)
+        add_problem(&batch, inputs->problems[i]);
+    work_on_all_cores(&work);
+    for (size_t i = 0; i < inputs->run_count; i++) {
+        struct outcome *outcome = &work.outcomes[i];
+        add_problem(&batch, outcome->unread);
+        add_problem(&batch, outcome->unjudged);
+        free(outcome->unread);
+        free(outcome->unjudged);
+        if (outcome->diagnosis) {
+            batch.runs[batch.count] = outcome->run;
+            batch.diagnoses[batch.count++] = outcome->diagnosis;
+        } else {
+            run_free(outcome->run);
+        }
+    }
+    if (batch.count == 0 && batch.problem_count == 0)
+        add_problem(&batch, "found no log to read");
+    free(work.outcomes);
+    return batch;
+}
+
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        diagnosis_free((struct diagnosis *)batch->diagnoses[i]);
+        run_free(batch->runs[i]);
+    }
+    for (size_t i = 0; i < batch->problem_count; i++)
+        free(batch->problems[i]);
+    free(batch->runs);
+    free(batch->diagnoses);
+    free(batch->problems);
+}
+
+struct report batch_report(const struct batch *batch)
+{
+    return (struct report){.diagnoses = batch->diagnoses,
+                           .count = batch->count,
+                           .problems = batch->problems,
+                           .problem_count = batch->problem_count};
+}
+
+int batch_status(const struct batch *batch, enum severity fail_on)
+{
+    bool trouble = batch->problem_count > 0;
+    bool findings = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        trouble |= first_gap(batch->runs[i]) != NULL;
+        findings |= diagnosis_reaches(batch->diagnoses[i], fail_on);
+    }
+    if (trouble)
+        return EXIT_TROUBLE;
+    return findings ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+static bool check_baseline(const struct run *run, struct error *error)
+{
+    if (error->message[0])
+        return false;
+    if (first_gap(run))
+        return fail(error, "%s: %s", run->name, first_gap(run)->message);
+    const struct launch *last = &run->launches[run->launch_count - 1];
+    return last->series_count > 0 || fail(error, "%s holds no metrics to compare with", run->name);
+}
+
+struct run *load_baseline(const char *path, const struct parse_options *options, struct discovery *files,
+                          struct error *error)
+{
+    char *paths[] = {(char *)path};
+    *files = discover_runs(paths, 1, false);
+    *error = (struct error){{0}};
+    if (files->problem_count > 0)
+        fail(error, "%s", files->problems[0]);
+    else if (files->run_count != 1)
+        fail(error, "%s holds %zu runs; name one", path, files->run_count);
+    struct run *run = error->message[0] ? NULL : load_run(&files->runs[0], options, error);
+    if (run && check_baseline(run, error))
+        return run;
+    run_free(run);
+    return NULL;
+}

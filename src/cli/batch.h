@@ -1,0 +1,29 @@
+/* Loading and judging many saved runs at once, on all cores. */
+#pragma once
+
+#include "cli/request.h"
+
+/* The runs that could be judged, in the order of the discovery. Owns everything. */
+struct batch {
+    struct run **runs;
+    const struct diagnosis **diagnoses;
+    size_t count;
+    char **problems; /* what could not be read or judged; each was complained of already */
+    size_t problem_count;
+};
+
+/*
+ * Reads by request->parse and judges by request->judge. With many runs, each keeps less detail once it
+ * is judged, so that memory stays low.
+ */
+struct batch batch_judge(const struct request *request, const struct discovery *inputs);
+void batch_free(struct batch *batch);
+
+/* Borrows from the batch. */
+struct report batch_report(const struct batch *batch);
+/* EXIT_TROUBLE if any input was not read to its end; else whether a finding reaches `fail_on`. */
+int batch_status(const struct batch *batch, enum severity fail_on);
+
+/* The one run at `path`, read whole, or NULL. The caller frees it, and `files` in either case. */
+struct run *load_baseline(const char *path, const struct parse_options *options, struct discovery *files,
+                          struct error *error);

@@ -1,0 +1,125 @@
+/* trainvet explain: the rules' own descriptions, for the terminal or as the manual's page. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/names.h"
+#include "cli/output.h"
+#include "report/terminal.h"
+
+enum {
+    SUMMARY_COLUMN = 34,
+    REASON_COLUMN = 6,
+};
+
+static void write_list(FILE *out, const struct report_style *style)
+{
+    for (size_t i = 0; rule_group_at(i); i++) {
+        fprintf(out, "%s%s%s\n", ink(style, INK_BOLD), rule_group_at(i)->name, ink(style, INK_PLAIN));
+        for (const struct rule *const *rule = rule_group_at(i)->rules; *rule; rule++) {
+            fprintf(out, "  %-22s %s%-8s%s ", (*rule)->name, ink(style, severity_ink((*rule)->severity)),
+                    severity_name((*rule)->severity), ink(style, INK_PLAIN));
+            write_wrapped(out, style, SUMMARY_COLUMN, SUMMARY_COLUMN, (*rule)->summary);
+        }
+        fputc('\n', out);
+    }
+    fputs("`trainvet explain RULE` tells more.\n", out);
+}
+
+static void write_rule(FILE *out, const struct rule *rule, const struct report_style *style)
+{
+    write_labelled(out, style, 0, rule->severity, rule->name, rule->summary);
+    fputc('\n', out);
+    write_paragraphs(out, style, 0, rule->explanation);
+    for (const struct threshold *each = rule->thresholds; each && each->name; each++) {
+        if (each == rule->thresholds)
+            fprintf(out, "\n%sThresholds%s, to change with --set:\n", ink(style, INK_BOLD),
+                    ink(style, INK_PLAIN));
+        fprintf(out, "  %s.%s=%g  (%g to %g)\n", rule->name, each->name, each->value, each->min, each->max);
+        write_paragraphs(out, style, REASON_COLUMN, each->reason);
+    }
+}
+
+/* Descriptions are plain text with `code` spans; only what would break a table or open a tag is escaped. */
+static void write_prose(FILE *out, const char *prose, bool in_table)
+{
+    bool in_code = false;
+    for (const char *at = prose; *at; at++) {
+        in_code ^= *at == '`';
+        if ((*at == '|' && in_table) || (!in_code && strchr("<*", *at)))
+            fputc('\\', out);
+        fputc(*at, out);
+    }
+}
+
+static void write_rule_section(FILE *out, const struct rule *rule)
+{
+    fprintf(out, "\n### %s\n\n**%s**: ", rule->name, severity_name(rule->severity));
+    write_prose(out, rule->summary, false);
+    fputs("\n\n", out);
+    write_prose(out, rule->explanation, false);
+    fputc('\n', out);
+    for (const struct threshold *each = rule->thresholds; each && each->name; each++) {
+        if (each == rule->thresholds)
+            fputs("\n| Threshold | Default | Range | Meaning |\n|---|---|---|---|\n", out);
+        fprintf(out, "| `%s.%s` | %g | %g to %g | ", rule->name, each->name, each->value, each->min,
+                each->max);
+        write_prose(out, each->reason, true);
+        fputs(" |\n", out);
+    }
+}
+
+static void write_page(FILE *out)
+{
+    fputs(
+        "# Rules\n\n"
+        "`trainvet explain RULE` prints the same text. Change a threshold with `--set RULE.NAME=NUMBER` or in\n"
+        "the [config file](config.md). This page is written by `trainvet explain --format markdown`.\n\n"
+        "| Group | Rule | Severity | Finds |\n|---|---|---|---|\n",
+        out);
+    for (size_t i = 0; rule_group_at(i); i++) {
+        for (const struct rule *const *rule = rule_group_at(i)->rules; *rule; rule++) {
+            fprintf(out, "| %s | [`%s`](#%s) | %s | ", rule_group_at(i)->name, (*rule)->name, (*rule)->name,
+                    severity_name((*rule)->severity));
+            write_prose(out, (*rule)->summary, true);
+            fputs(" |\n", out);
+        }
+    }
+    for (size_t i = 0; rule_group_at(i); i++) {
+        fprintf(out, "\n## %s\n", rule_group_at(i)->name);
+        for (const struct rule *const *rule = rule_group_at(i)->rules; *rule; rule++)
+            write_rule_section(out, *rule);
+    }
+}
+
+static void write_explanations(FILE *out, const struct request *request)
+{
+    bool markdown = request->format && strcmp(request->format, "markdown") == 0;
+    struct report_style style = request_style(request, fileno(out));
+    style.wrap = true;
+    if (request->argument_count == 0 && markdown)
+        write_page(out);
+    else if (request->argument_count == 0)
+        write_list(out, &style);
+    for (size_t i = 0; i < request->argument_count; i++) {
+        const struct rule *rule = rule_named(request->arguments[i]);
+        if (i > 0 && !markdown)
+            fputc('\n', out);
+        if (markdown)
+            write_rule_section(out, rule);
+        else
+            write_rule(out, rule, &style);
+    }
+}
+
+int command_explain(struct request *request)
+{
+    struct error error;
+    for (size_t i = 0; i < request->argument_count; i++)
+        if (!choose_rule(request->arguments[i], &error))
+            return complain("%s", error.message);
+    struct output *output = output_open(request, NULL, stdout);
+    if (!output)
+        return EXIT_TROUBLE;
+    write_explanations(output_stream(output), request);
+    return output_commit(output) ? EXIT_CLEAN : EXIT_TROUBLE;
+}

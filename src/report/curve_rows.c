@@ -1,0 +1,88 @@
+#include "report/curve_rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/terminal.h"
+
+enum {
+    MOST_CELLS = 24,
+    FEWEST_CELLS = 8,
+    LONGEST_NAME = 32,
+    GAPS = 7, /* the spaces between the columns of a row */
+};
+
+struct columns {
+    size_t name, first, cells, last, caption;
+};
+
+/* What to call a series: its name, with the phase or the rank if another row needs telling apart. */
+static char *label(const struct exhibit *exhibits, size_t count, const struct series *series)
+{
+    bool by_phase = false, by_rank = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct series *other = exhibits[i].series;
+        by_phase |= other->phase != series->phase && strcmp(other->name, series->name) == 0;
+        by_rank |= other->rank != series->rank && strcmp(other->name, series->name) == 0;
+    }
+    char *name = clean_copy(span_of(series->name), LONGEST_NAME);
+    struct text text = {0};
+    if (by_rank && series->rank != NO_RANK)
+        text_printf(&text, "rank %d ", series->rank);
+    if (by_phase)
+        text_printf(&text, "%s ", phase_name(series->phase));
+    text_printf(&text, "%s", name);
+    free(name);
+    return text_take(&text);
+}
+
+static void widen(size_t *column, size_t width)
+{
+    if (width > *column)
+        *column = width;
+}
+
+static struct columns measure(const struct exhibit *exhibits, size_t count)
+{
+    struct columns columns = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct series *series = exhibits[i].series;
+        char *name = label(exhibits, count, series);
+        widen(&columns.name, display_width(name));
+        widen(&columns.first, strlen(show_value(series_first(series).value).text));
+        widen(&columns.cells, series->count < MOST_CELLS ? (size_t)series->count : MOST_CELLS);
+        widen(&columns.last, strlen(show_value(series->last).text));
+        widen(&columns.caption, display_width(exhibits[i].caption));
+        free(name);
+    }
+    return columns;
+}
+
+static size_t caption_column(const struct columns *columns, size_t margin_width)
+{
+    return margin_width + columns->name + columns->first + columns->cells + columns->last + GAPS;
+}
+
+void write_curve_rows(FILE *out, const struct report_style *style, const char *margin, size_t margin_width,
+                      const struct exhibit *exhibits, size_t count)
+{
+    struct columns columns = measure(exhibits, count);
+    while (style->wrap && columns.cells > FEWEST_CELLS &&
+           caption_column(&columns, margin_width) + columns.caption > (size_t)style->width)
+        columns.cells--;
+    for (size_t i = 0; i < count; i++) {
+        const struct series *series = exhibits[i].series;
+        char *name = label(exhibits, count, series);
+        char *curve = sparkline(series, columns.cells, style->unicode);
+        fputs(margin, out);
+        write_padded(out, name, columns.name);
+        fprintf(out, "  %*s ", (int)columns.first, show_value(series_first(series).value).text);
+        write_padded(out, curve, columns.cells);
+        fprintf(out, " %*s%s", (int)columns.last, show_value(series->last).text,
+                exhibits[i].caption[0] ? "   " : "");
+        size_t column = caption_column(&columns, margin_width);
+        write_wrapped(out, style, column, column, exhibits[i].caption);
+        free(curve);
+        free(name);
+    }
+}

@@ -1,0 +1,230 @@
+/* The JSON report. Runs are printed one at a time, so that a thousand of them need no more memory than one.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/formats.h"
+#include "report/summary.h"
+
+enum {
+    SCHEMA = 1
+};
+
+static void add(cJSON *object, const char *key, cJSON *value)
+{
+    cJSON_AddItemToObjectCS(object, key, value);
+}
+
+static cJSON *string_or_null(const char *string)
+{
+    return string ? cJSON_CreateString(string) : cJSON_CreateNull();
+}
+
+static cJSON *number_if(bool is_known, double number)
+{
+    return is_known ? json_number(number) : cJSON_CreateNull();
+}
+
+static cJSON *strings(const char *const *items, size_t count)
+{
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(items[i]));
+    return array;
+}
+
+cJSON *finding_to_json(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+    const struct where *where = &finding->where;
+    cJSON *json = cJSON_CreateObject();
+    add(json, "rule", cJSON_CreateString(finding->rule));
+    add(json, "severity", cJSON_CreateString(severity_name(finding->severity)));
+    add(json, "message", cJSON_CreateString(finding->message));
+    add(json, "notes", strings((const char *const *)finding->notes, finding->note_count));
+    add(json, "help", string_or_null(finding->help));
+    add(json, "file", string_or_null(path_of(diagnosis->run, where)));
+    add(json, "line", number_if(where->line > 0, where->line));
+    add(json, "launch", json_number(finding->launch));
+    add(json, "step", number_if(where->line > 0 && where->step != NO_STEP, (double)where->step));
+    add(json, "epoch", number_if(where->line > 0 && !isnan(where->epoch), where->epoch));
+    add(json, "rank", number_if(finding->rank != NO_RANK, finding->rank));
+    add(json, "metrics", strings(finding->metrics, finding->metric_count));
+    add(json, "quotes", strings((const char *const *)finding->quotes, finding->quote_count));
+    add(json, "exception", string_or_null(finding->exception));
+    add(json, "at", string_or_null(finding->at));
+    add(json, "because", string_or_null(finding->because));
+    add(json, "evidence",
+        finding->evidence ? cJSON_Duplicate(finding->evidence, true) : cJSON_CreateObject());
+    return json;
+}
+
+/* One metric over all launches. `order` is the place of its first series in the run. */
+struct metric {
+    const struct series *first;
+    size_t order;
+    double count, last, min, max;
+};
+
+static int compare_identity(const struct series *a, const struct series *b)
+{
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    if (a->phase != b->phase)
+        return a->phase < b->phase ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static int by_order(const void *left, const void *right)
+{
+    const struct metric *a = left, *b = right;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int by_identity(const void *left, const void *right)
+{
+    const struct metric *a = left, *b = right;
+    int difference = compare_identity(a->first, b->first);
+    return difference ? difference : by_order(left, right);
+}
+
+/* Joins the entries of each metric in place, and returns how many are left. */
+static size_t join_launches(struct metric *metrics, size_t count)
+{
+    size_t kept = 0;
+    qsort(metrics, count, sizeof *metrics, by_identity);
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || compare_identity(metrics[kept - 1].first, metrics[i].first) != 0) {
+            metrics[kept++] = metrics[i];
+            continue;
+        }
+        struct metric *joined = &metrics[kept - 1];
+        joined->count += metrics[i].count;
+        joined->last = metrics[i].last;
+        joined->min = fmin(joined->min, metrics[i].min);
+        joined->max = fmax(joined->max, metrics[i].max);
+    }
+    qsort(metrics, kept, sizeof *metrics, by_order);
+    return kept;
+}
+
+static cJSON *metric_to_json(const struct metric *metric)
+{
+    const struct series *series = metric->first;
+    cJSON *json = cJSON_CreateObject();
+    add(json, "name", cJSON_CreateString(series->name));
+    add(json, "phase", cJSON_CreateString(phase_name(series->phase)));
+    add(json, "rank", number_if(series->rank != NO_RANK, series->rank));
+    add(json, "role", cJSON_CreateString(role_name(series->meaning.role)));
+    add(json, "smoothing", cJSON_CreateString(smoothing_name(series->meaning.smoothing)));
+    add(json, "unit", string_or_null(series->unit));
+    add(json, "count", json_number(metric->count));
+    add(json, "first", json_number(series_first(series).value));
+    add(json, "last", json_number(metric->last));
+    add(json, "min", json_number(metric->min));
+    add(json, "max", json_number(metric->max));
+    return json;
+}
+
+static cJSON *series_to_json(const struct run *run)
+{
+    struct metric *metrics = NULL;
+    size_t count = 0;
+    for (const struct launch *launch = run->launches; launch < run->launches + run->launch_count; launch++) {
+        for (size_t i = 0; i < launch->series_count; i++) {
+            const struct series *series = launch->series[i];
+            if (series->origin == ORIGIN_PRINTED)
+                APPEND(metrics, count,
+                       ((struct metric){series, count, (double)series->count, series->last,
+                                        series_min(series), series_max(series)}));
+        }
+    }
+    count = metrics ? join_launches(metrics, count) : 0;
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(array, metric_to_json(&metrics[i]));
+    free(metrics);
+    return array;
+}
+
+static cJSON *add_row(cJSON *array)
+{
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, row);
+    return row;
+}
+
+static void add_verdict(cJSON *json, const struct diagnosis *diagnosis)
+{
+    cJSON *findings = cJSON_AddArrayToObject(json, "findings");
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        cJSON_AddItemToArray(findings, finding_to_json(diagnosis, diagnosis->findings[i]));
+    add(json, "ignored", json_number((double)diagnosis->hidden_count));
+    cJSON *unchecked = cJSON_AddArrayToObject(json, "not_checked");
+    for (size_t i = 0; i < diagnosis->not_checked_count; i++) {
+        cJSON *row = add_row(unchecked);
+        add(row, "rule", cJSON_CreateString(diagnosis->not_checked[i].rule));
+        add(row, "reason", cJSON_CreateString(diagnosis->not_checked[i].reason));
+    }
+    cJSON *endings = cJSON_AddArrayToObject(json, "rank_endings");
+    for (size_t i = 0; i < diagnosis->rank_group_count; i++) {
+        const struct rank_group *group = &diagnosis->rank_groups[i];
+        cJSON *row = add_row(endings);
+        add(row, "ranks", cJSON_CreateString(group->ranks));
+        add(row, "last_step", number_if(group->last_step != NO_STEP, (double)group->last_step));
+        add(row, "ending", cJSON_CreateString(group->ending));
+    }
+}
+
+static void add_remarks(cJSON *json, const struct run *run)
+{
+    cJSON *remarks = cJSON_AddArrayToObject(json, "remarks");
+    for (size_t i = 0; i < run->remark_count; i++) {
+        const struct remark *remark = &run->remarks[i];
+        cJSON *row = add_row(remarks);
+        add(row, "message", cJSON_CreateString(remark->message));
+        add(row, "file",
+            string_or_null(remark->file < run->file_count ? run->files[remark->file].path : NULL));
+        add(row, "line", number_if(remark->line > 0, remark->line));
+        add(row, "incomplete", cJSON_CreateBool(remark->incomplete));
+    }
+}
+
+static cJSON *run_to_json(const struct diagnosis *diagnosis)
+{
+    const struct run *run = diagnosis->run;
+    int ranks = launch_world_size(diagnosis->launch);
+    cJSON *json = cJSON_CreateObject();
+    add(json, "name", cJSON_CreateString(run->name));
+    cJSON *files = cJSON_AddArrayToObject(json, "files");
+    for (size_t i = 0; i < run->file_count; i++)
+        cJSON_AddItemToArray(files, cJSON_CreateString(run->files[i].path));
+    add(json, "formats", strings(run->formats, run->format_count));
+    add(json, "status", cJSON_CreateString(status_name(diagnosis->status)));
+    add(json, "ranks", json_number(ranks > 0 ? ranks : 1));
+    add(json, "launches", json_number((double)run->launch_count));
+    add(json, "series", series_to_json(run));
+    add_verdict(json, diagnosis);
+    add_remarks(json, run);
+    return json;
+}
+
+/* Takes `json`. */
+static void print(FILE *out, const char *before, cJSON *json)
+{
+    char *printed = cJSON_PrintUnformatted(json);
+    fprintf(out, "%s%s", before, printed ? printed : "null");
+    cJSON_free(printed);
+    cJSON_Delete(json);
+}
+
+void write_json_report(FILE *out, const struct report *report)
+{
+    fprintf(out, "{\"schema\":%d,\"runs\":[", SCHEMA);
+    for (size_t i = 0; i < report->count; i++)
+        print(out, i ? ",\n" : "\n", run_to_json(report->diagnoses[i]));
+    print(out, "\n],\"problems\":", strings((const char *const *)report->problems, report->problem_count));
+    if (report->comparison)
+        print(out, ",\n\"comparison\":", comparison_to_json(report->comparison));
+    fputs("}\n", out);
+}

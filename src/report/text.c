@@ -1,0 +1,249 @@
+/* The text report: the verdict, then each cause with its symptoms folded under it, then the summary. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/curve_rows.h"
+#include "report/formats.h"
+#include "report/summary.h"
+#include "report/terminal.h"
+
+enum {
+    MARGIN = 5,       /* the width of "   | " */
+    FEW_RUNS = 3,     /* with more runs than this, one that passes gets one line */
+    MOST_HISTORY = 3, /* notes on earlier launches */
+    MOST_REMARKS = 5, /* remarks on the reading */
+    MOST_RANK_GROUPS = 8,
+    WIDEST_RANKS = 30,
+};
+
+static void write_margin(FILE *out, const struct report_style *style, const char *mark)
+{
+    fprintf(out, "%s%s%s ", ink(style, INK_DIM), mark, ink(style, INK_PLAIN));
+}
+
+static void write_aside(FILE *out, const struct report_style *style, const char *kind, const char *text)
+{
+    size_t column = MARGIN + strlen(kind) + 2;
+    write_margin(out, style, "   =");
+    fprintf(out, "%s%s%s: ", ink(style, INK_BOLD), kind, ink(style, INK_PLAIN));
+    write_wrapped(out, style, column, column, text);
+}
+
+static void write_evidence(FILE *out, const struct finding *finding, const struct report_style *style)
+{
+    char *margin = xsprintf("%s   |%s ", ink(style, INK_DIM), ink(style, INK_PLAIN));
+    write_curve_rows(out, style, margin, MARGIN, finding->exhibits, finding->exhibit_count);
+    for (size_t i = 0; i < finding->quote_count; i++) {
+        fputs(margin, out);
+        write_wrapped(out, style, MARGIN, MARGIN + 2, finding->quotes[i]);
+    }
+    free(margin);
+}
+
+/* All of a finding but its advice, which comes after its symptoms. */
+static void write_facts(FILE *out, const struct diagnosis *diagnosis, const struct finding *finding,
+                        const struct report_style *style)
+{
+    write_labelled(out, style, 0, finding->severity, finding->rule, finding->message);
+    char *place = describe_place(diagnosis, finding);
+    if (*place) {
+        write_margin(out, style, "  -->");
+        write_wrapped(out, style, MARGIN + 1, MARGIN + 1, place);
+    }
+    free(place);
+    write_evidence(out, finding, style);
+    if (finding->at)
+        write_aside(out, style, "at", finding->at);
+    for (size_t i = 0; i < finding->note_count; i++)
+        write_aside(out, style, "note", finding->notes[i]);
+}
+
+void write_finding_text(FILE *out, const struct diagnosis *diagnosis, const struct finding *finding,
+                        const struct report_style *style)
+{
+    write_facts(out, diagnosis, finding, style);
+    if (finding->help)
+        write_aside(out, style, "help", finding->help);
+}
+
+static void write_symptom(FILE *out, const struct finding *finding, const struct report_style *style)
+{
+    write_margin(out, style, "   =");
+    write_labelled(out, style, MARGIN, finding->severity, finding->rule, finding->message);
+    if (finding->at)
+        write_aside(out, style, "at", finding->at);
+}
+
+/* `story` is a cause followed by its symptoms. */
+static void write_story(FILE *out, const struct diagnosis *diagnosis, struct finding *const *story,
+                        size_t count, const struct report_style *style)
+{
+    const char *help = story[0]->help;
+    fputc('\n', out);
+    write_facts(out, diagnosis, story[0], style);
+    for (size_t i = 1; i < count; i++) {
+        write_symptom(out, story[i], style);
+        help = help ? help : story[i]->help;
+    }
+    if (help)
+        write_aside(out, style, "help", help);
+}
+
+static void write_stories(FILE *out, const struct diagnosis *diagnosis, const struct report *report)
+{
+    struct finding *const *findings = diagnosis->findings;
+    for (size_t first = 0, end = 0; first < diagnosis->finding_count; first = end) {
+        bool fails = false;
+        do
+            fails |= findings[end++]->severity >= report->fail_on;
+        while (end < diagnosis->finding_count && findings[end]->because);
+        if (!is_history(diagnosis, findings[first]) && (fails || !report->quiet))
+            write_story(out, diagnosis, findings + first, end - first, &report->style);
+    }
+}
+
+static void write_history(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < diagnosis->finding_count; i++) {
+        const struct finding *finding = diagnosis->findings[i];
+        if (!is_history(diagnosis, finding) || finding->because || ++count > MOST_HISTORY)
+            continue;
+        if (count == 1)
+            fputc('\n', out);
+        write_labelled(out, style, 0, finding->severity, finding->rule, finding->message);
+    }
+    if (count > MOST_HISTORY)
+        write_aside(out, style, "help",
+                    "there are more like these; --launch N shows one launch, --launch all every one");
+    else if (count > 0)
+        write_aside(out, style, "help", "--launch N shows an earlier launch in full");
+}
+
+static void write_remarks(FILE *out, const struct run *run, const struct report_style *style)
+{
+    size_t count = 0;
+    /* Those that cost the run its pass come first. */
+    for (int incomplete = 1; incomplete >= 0; incomplete--) {
+        for (size_t i = 0; i < run->remark_count; i++) {
+            if (run->remarks[i].incomplete != incomplete || ++count > MOST_REMARKS)
+                continue;
+            char *remark = describe_remark(run, &run->remarks[i]);
+            if (count == 1)
+                fputc('\n', out);
+            write_labelled(out, style, 0, incomplete ? SEVERITY_ERROR : SEVERITY_NOTE, NULL, remark);
+            free(remark);
+        }
+    }
+    if (count > MOST_REMARKS)
+        fprintf(out, "and %zu more, which --format json lists\n", count - MOST_REMARKS);
+}
+
+static void write_rank_table(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
+{
+    size_t count =
+        diagnosis->rank_group_count < MOST_RANK_GROUPS ? diagnosis->rank_group_count : MOST_RANK_GROUPS;
+    size_t width = strlen("ranks");
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(diagnosis->rank_groups[i].ranks);
+        width = length > width && length <= WIDEST_RANKS ? length : width;
+    }
+    fprintf(out, "\n  %s%-*s  last step  ending%s\n", ink(style, INK_DIM), (int)width, "ranks",
+            ink(style, INK_PLAIN));
+    for (const struct rank_group *group = diagnosis->rank_groups; group < diagnosis->rank_groups + count;
+         group++) {
+        char step[24] = "-";
+        if (group->last_step != NO_STEP)
+            snprintf(step, sizeof step, "%" PRId64, group->last_step);
+        size_t column = width + strlen("    last step  ");
+        fprintf(out, "  %-*s  %9s  ", (int)width, group->ranks, step);
+        write_wrapped(out, style, column, column, group->ending);
+    }
+    if (count < diagnosis->rank_group_count)
+        fprintf(out, "  and %zu more, which --format json lists\n", diagnosis->rank_group_count - count);
+}
+
+static void write_summary(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
+{
+    struct highlight highlights[MAX_HIGHLIGHTS];
+    struct exhibit rows[MAX_HIGHLIGHTS];
+    size_t count = find_highlights(diagnosis, highlights);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (struct exhibit){highlights[i].series, highlights[i].caption};
+    if (count > 0)
+        fputc('\n', out);
+    write_curve_rows(out, style, "  ", 2, rows, count);
+
+    char *unchecked = describe_not_checked(diagnosis);
+    if (*unchecked)
+        fprintf(out, "\n%snot checked%s\n", ink(style, INK_BOLD), ink(style, INK_PLAIN));
+    write_paragraphs(out, style, 2, unchecked);
+    free(unchecked);
+}
+
+static enum ink verdict_ink(const struct diagnosis *diagnosis)
+{
+    if (diagnosis_reaches(diagnosis, SEVERITY_ERROR) || first_gap(diagnosis->run))
+        return INK_RED;
+    return diagnosis_reaches(diagnosis, SEVERITY_WARNING) ? INK_YELLOW : INK_GREEN;
+}
+
+static void write_headline(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
+{
+    char *verdict = describe_verdict(diagnosis);
+    char *run = describe_run(diagnosis);
+    char *context = xsprintf("(%s)", run);
+    size_t column = display_width(diagnosis->run->name) + strlen(verdict) + strlen(":   ");
+    bool fits = !style->wrap || column + strlen(context) <= (size_t)style->width;
+    fputs(ink(style, INK_BOLD), out);
+    write_inert(out, span_of(diagnosis->run->name));
+    fprintf(out, "%s: %s%s%s%s  ", ink(style, INK_PLAIN), ink(style, verdict_ink(diagnosis)), verdict,
+            ink(style, INK_PLAIN), fits ? "" : "\n");
+    write_wrapped(out, style, fits ? column : 2, 3, context);
+    free(context);
+    free(run);
+    free(verdict);
+}
+
+static void write_body(FILE *out, const struct diagnosis *diagnosis, const struct report *report)
+{
+    write_remarks(out, diagnosis->run, &report->style);
+    write_stories(out, diagnosis, report);
+    if (report->quiet)
+        return;
+    write_rank_table(out, diagnosis, &report->style);
+    if (!diagnosis_reaches(diagnosis, SEVERITY_WARNING) && !report->comparison)
+        write_summary(out, diagnosis, &report->style);
+    write_history(out, diagnosis, &report->style);
+}
+
+void write_text_report(FILE *out, const struct report *report)
+{
+    bool after_body = report->comparison != NULL;
+    size_t written = 0;
+    if (report->comparison)
+        write_comparison_text(out, report);
+    for (size_t i = 0; i < report->count; i++) {
+        const struct diagnosis *diagnosis = report->diagnoses[i];
+        bool passes = !diagnosis_reaches(diagnosis, report->fail_on) && !first_gap(diagnosis->run);
+        if (passes && report->quiet)
+            continue;
+        bool has_body = !passes || report->count <= FEW_RUNS || diagnosis->run->remark_count > 0 ||
+                        diagnosis_reaches(diagnosis, SEVERITY_WARNING);
+        if (after_body || (has_body && written > 0))
+            fputc('\n', out);
+        write_headline(out, diagnosis, &report->style);
+        if (has_body)
+            write_body(out, diagnosis, report);
+        after_body = has_body;
+        written++;
+    }
+    if (report->count + report->problem_count > 1 && !report->comparison && (written > 0 || !report->quiet)) {
+        char *tally = describe_tally(report);
+        fprintf(out, "\n%s%s%s\n", ink(&report->style, INK_BOLD), tally, ink(&report->style, INK_PLAIN));
+        free(tally);
+    }
+}

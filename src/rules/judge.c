@@ -1,0 +1,127 @@
+/* Runs every rule on each launch, then applies the user's wishes to what they found. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "rules/context.h"
+#include "rules/ends/ending.h"
+#include "rules/order.h"
+
+static struct rule_setting setting_for(const struct judge_options *options, const char *rule)
+{
+    for (size_t i = options->rule_count; i-- > 0;)
+        if (strcmp(options->rules[i].rule->name, rule) == 0)
+            return options->rules[i];
+    return (struct rule_setting){0};
+}
+
+/* Ignored rules run too, since other rules build on what they find. */
+static void run_rules(struct rule_context *context)
+{
+    for (size_t group = 0; rule_group_at(group); group++) {
+        for (const struct rule *const *rule = rule_group_at(group)->rules; *rule; rule++) {
+            context->rule = *rule;
+            if ((*rule)->check)
+                (*rule)->check(context);
+        }
+    }
+    tell_story(context);
+}
+
+static void demote_to_history(struct finding *finding)
+{
+    char *message = xsprintf("in launch %d, %s", finding->launch, finding->message);
+    free(finding->message);
+    finding->message = message;
+    finding->severity = SEVERITY_NOTE;
+}
+
+/* Moves a launch's findings into the verdict, or frees them. */
+static void keep_findings(const struct rule_context *context, struct diagnosis *verdict)
+{
+    bool is_history = !context->is_verdict && context->options->launch != LAUNCH_ALL;
+    for (size_t i = 0; i < context->diagnosis->finding_count; i++) {
+        struct finding *finding = context->diagnosis->findings[i];
+        struct rule_setting setting = setting_for(context->options, finding->rule);
+        bool is_doubt = finding->severity == SEVERITY_NOTE;
+        if (setting.ignored || (is_history && is_doubt)) {
+            verdict->hidden_count += !is_history;
+            finding_free(finding);
+            continue;
+        }
+        /* A rule's doubt stays a note, however gravely the user takes its real findings. */
+        if (setting.has_severity && (!is_doubt || setting.rule->severity == SEVERITY_NOTE))
+            finding->severity = setting.severity;
+        if (is_history)
+            demote_to_history(finding);
+        APPEND(verdict->findings, verdict->finding_count, finding);
+    }
+    context->diagnosis->finding_count = 0;
+}
+
+static void keep_not_checked(const struct rule_context *context, struct diagnosis *verdict)
+{
+    for (size_t i = 0; i < context->diagnosis->not_checked_count; i++) {
+        struct not_checked entry = context->diagnosis->not_checked[i];
+        if (!setting_for(context->options, entry.rule).ignored && !found(context, entry.rule))
+            APPEND(verdict->not_checked, verdict->not_checked_count, entry);
+    }
+}
+
+static void judge_launch(struct diagnosis *verdict, const struct launch *launch,
+                         const struct judge_options *options, const struct live_state *live,
+                         struct error *error)
+{
+    const struct run *run = verdict->run;
+    if ((size_t)launch->number != run->launch_count)
+        live = NULL;
+    struct ending *ending = ending_of(run, launch, options, live);
+    struct diagnosis *own = xcalloc(1, sizeof *own);
+    *own = (struct diagnosis){.run = run, .launch = launch, .status = ending_status(ending)};
+    struct rule_context context = {.run = run,
+                                   .launch = launch,
+                                   .options = options,
+                                   .live = live,
+                                   .ending = ending,
+                                   .status = own->status,
+                                   .is_verdict = launch == verdict->launch,
+                                   .diagnosis = own,
+                                   .error = error};
+    run_rules(&context);
+    if (context.is_verdict) {
+        verdict->status = own->status;
+        ending_describe_ranks(ending, verdict);
+        keep_not_checked(&context, verdict);
+    }
+    keep_findings(&context, verdict);
+    diagnosis_free(own);
+    ending_free(ending);
+}
+
+static size_t launches_to_judge(const struct judge_options *options)
+{
+    if (options->launch == LAUNCH_ALL)
+        return SIZE_MAX;
+    return options->launch == LAUNCH_LAST ? 1 + MAX_EARLIER_LAUNCHES : 1;
+}
+
+struct diagnosis *judge_run(const struct run *run, const struct judge_options *options,
+                            const struct live_state *live, struct error *error)
+{
+    size_t number = options->launch > 0 ? (size_t)options->launch : run->launch_count;
+    error->message[0] = '\0';
+    if (number > run->launch_count) {
+        fail(error, "there is no launch %zu; the log holds %zu", number, run->launch_count);
+        return NULL;
+    }
+    struct diagnosis *verdict = xcalloc(1, sizeof *verdict);
+    verdict->run = run;
+    verdict->launch = &run->launches[number - 1];
+    for (size_t done = 0; done < number && done < launches_to_judge(options); done++)
+        judge_launch(verdict, verdict->launch - done, options, live, error);
+    if (error->message[0]) {
+        diagnosis_free(verdict);
+        return NULL;
+    }
+    order_findings(verdict);
+    return verdict;
+}
