@@ -65,6 +65,8 @@ enum trait {
     TRAIT_NAN_STEPS = 1 << 15,       /* other: steps that had a NaN */
     TRAIT_BATCH_SIZE = 1 << 16,      /* other: samples in one step */
     TRAIT_TOKENS = 1 << 17,          /* throughput: counts tokens */
+    TRAIT_MAYBE_INTERVAL =
+        1 << 18, /* step time: a bare "time", which may span all steps since the last line */
 };
 
 /* Only printed series are exported and listed. The rest are worked out for the rules. */
