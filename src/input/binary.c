@@ -1,0 +1,87 @@
+#include "input/binary.h"
+
+#include <string.h>
+
+#include "input/utf16.h"
+
+struct magic {
+    size_t offset;
+    const char *bytes;
+    const char *verdict;
+};
+
+static const struct magic magics[] = {
+    {0, "PK\3\4", "is a zip archive or a checkpoint, not a log"},
+    {0, "\x80\2", "is a pickle or a checkpoint, not a log"},
+    {0, "\x80\3", "is a pickle or a checkpoint, not a log"},
+    {0, "\x80\4", "is a pickle or a checkpoint, not a log"},
+    {0, "\x80\5", "is a pickle or a checkpoint, not a log"},
+    {0, "\x89HDF", "is an HDF5 file or a checkpoint, not a log"},
+    {0, "\x93NUMPY", "is a NumPy array, not a log"},
+    {0, "GGUF", "is a checkpoint, not a log"},
+    {0, "\x89PNG", "is an image, not a log"},
+    {0, "\xff\xd8\xff", "is an image, not a log"},
+    {0, "%PDF-", "is a PDF document, not a log"},
+    {0, "\177ELF", "is a program, not a log"},
+    {23, "brain.Event", "is a TensorBoard event file, not a log; download its scalars as CSV"},
+    {257, "ustar", "is a tar archive; unpack it and pass the folder"},
+    {0, "\x1f\x8b", "is compressed twice; try: zcat FILE | trainvet check -"},
+    {0, "\x28\xb5\x2f\xfd", "is compressed with zstd; try: zstdcat FILE | trainvet check -"},
+    {0, "\3757zXZ", "is compressed with xz; try: xzcat FILE | trainvet check -"},
+    {4, "1AY&SY", "is compressed with bzip2; try: bzcat FILE | trainvet check -"},
+    {0, "\4\x22\x4d\x18", "is compressed with lz4; try: lz4cat FILE | trainvet check -"},
+};
+
+static bool has_magic(struct span head, const struct magic *magic)
+{
+    return head.length > magic->offset &&
+           span_starts((struct span){head.start + magic->offset, head.length - magic->offset}, magic->bytes);
+}
+
+/* A header's length in eight bytes, then the header, which is JSON and so passes for text. */
+static bool is_safetensors(struct span head)
+{
+    return head.length > 10 && (head.start[0] || head.start[1]) &&
+           memcmp(head.start + 4, "\0\0\0\0{\"", 6) == 0;
+}
+
+/* Most characters of a log are ASCII, which in UTF-16 is one NUL and one printable byte. */
+static bool is_unmarked_utf16(struct span head)
+{
+    size_t ascii_units = 0;
+    for (size_t i = 0; i + 1 < head.length; i += 2)
+        ascii_units += (!head.start[i] || !head.start[i + 1]) && (head.start[i] | head.start[i + 1]) >= ' ';
+    return head.length >= 8 && ascii_units > head.length / 3;
+}
+
+/* One random byte in 11 is a control that terminal output has no use for. NULs prove nothing: logs have
+ * holes. */
+static bool is_noise(struct span head)
+{
+    size_t odd = 0;
+    size_t counted = 0;
+    for (size_t i = 0; i < head.length; i++) {
+        unsigned char c = (unsigned char)head.start[i];
+        counted += c != '\0';
+        odd += c != '\0' && c < ' ' && c != '\033' && (c < '\a' || c > '\r');
+    }
+    return odd >= 4 && odd > counted / 25;
+}
+
+const char *why_not_text(struct span head)
+{
+    if (head.length > HEAD_BYTES)
+        head.length = HEAD_BYTES;
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (has_magic(head, &magics[i]))
+            return magics[i].verdict;
+    if (is_safetensors(head))
+        return "is a safetensors checkpoint, not a log";
+    if (head.length >= 4 && memcmp(head.start, "\xff\xfe\0\0", 4) == 0)
+        return "is UTF-32; save it as UTF-8";
+    if (head.length >= UTF16_MARK_BYTES && is_utf16_mark(head.start))
+        return NULL;
+    if (is_unmarked_utf16(head))
+        return "looks like UTF-16 without a byte order mark; try: iconv -f UTF-16LE -t UTF-8 FILE";
+    return is_noise(head) ? "is binary data, not a log" : NULL;
+}

@@ -1,0 +1,11 @@
+/* Tells a log from what people pass by mistake. */
+#pragma once
+
+#include "trainvet/base.h"
+
+enum {
+    HEAD_BYTES = 4096
+};
+
+/* Why a file that starts with `head` cannot be read, to follow its name; NULL for text. */
+const char *why_not_text(struct span head);

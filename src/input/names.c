@@ -1,0 +1,80 @@
+#include "input/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "trainvet/regex.h"
+
+/* The first pattern that matches a file's own name decides. */
+static const char *const file_patterns[] = {
+    [NAME_OF_OTHER] =
+        "(?i)(?:\\.(?:"
+        /* checkpoints and data */
+        "pt|pth|ckpt|safetensors|bin|onnx|h5|hdf5|keras|pb|pkl|pickle|np[yz]|pd(?:params|opt|ema|states|model)|"
+        "weights|gguf|distcp|index|arrow|parquet|tfrecords?|m?db|sqlite3?|wandb|model|names|cache|"
+        /* pictures, sound and documents */
+        "png|jpe?g|gif|bmp|tiff?|webp|svg|mp[34]|avi|wav|flac|pdf|html?|md|rst|tex|ipynb|xlsx?|docx?|"
+        /* archives */
+        "zip|tar|tgz|7z|whl|"
+        /* code and configuration */
+        "py[cix]?|sh|bash|sbatch|slurm|bat|ps1|[ch]|[ch]pp|cc|cuh?|o|so|js|css|lua|diff|patch|"
+        "ya?ml|toml|ini|cfg|conf|xml|prototxt|gin|jinja|lock|pid|swp|tmp"
+        ")(?:\\.gz)?|~)$|\\.tfevents\\.|"
+        "^(?:readme|licen[cs]e|makefile|dockerfile|requirements|cmakelists|vocab|merges|tokenizer)(?![a-z])|"
+        /* Paddle's and W&B's own logs; torchrun's copy of a traceback; Trainer's closing summaries */
+        "^(?:default\\.gpu\\.log|endpoints\\.log|debug-(?:internal|core|cli.*)\\.log|error\\.json)$|"
+        "^(?:(?:all|train|eval|test|predict)_results|wandb-(?:summary|metadata))\\.json$|"
+        "(?:config|args|hparams|params|options|opts?)\\.(?:json|txt)$",
+    [NAME_OF_TABLE] = "(?i)\\.(?:csv|tsv|json|jsonl|ndjson)(?:\\.gz)?$",
+    [NAME_OF_LOG] =
+        "(?i)(?<![a-z])(?:(?:worker)?logs?|(?:std)?(?:out|err)|console|rank(?=[._-]?\\d))(?![a-z])|"
+        "\\.[oe]\\d+$",
+};
+
+static const char *const folder_pattern =
+    "^(?:__pycache__|node_modules|(?:site|dist)-packages|lost\\+found)$";
+
+struct name_judge {
+    struct regex *files[COUNT_OF(file_patterns)];
+    struct regex *folder;
+};
+
+struct name_judge *name_judge_new(void)
+{
+    struct name_judge *judge = xcalloc(1, sizeof *judge);
+    for (size_t i = 0; i < COUNT_OF(file_patterns); i++)
+        judge->files[i] = regex_builtin(file_patterns[i]);
+    judge->folder = regex_builtin(folder_pattern);
+    return judge;
+}
+
+void name_judge_free(struct name_judge *judge)
+{
+    if (!judge)
+        return;
+    for (size_t i = 0; i < COUNT_OF(file_patterns); i++)
+        regex_free(judge->files[i]);
+    regex_free(judge->folder);
+    free(judge);
+}
+
+static struct span own_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return span_of(slash ? slash + 1 : path);
+}
+
+enum name_kind judge_file_name(struct name_judge *judge, const char *path)
+{
+    if (strstr(path, "wandb/") && span_is(own_name(path), "debug.log"))
+        return NAME_OF_OTHER;
+    for (size_t i = 0; i < COUNT_OF(file_patterns); i++)
+        if (regex_find(judge->files[i], own_name(path)))
+            return (enum name_kind)i;
+    return NAME_UNCLEAR;
+}
+
+bool may_hold_logs(struct name_judge *judge, const char *folder)
+{
+    return !regex_find(judge->folder, own_name(folder));
+}

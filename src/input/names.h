@@ -1,0 +1,17 @@
+/* What the name of something found in a folder says about it. */
+#pragma once
+
+#include "trainvet/base.h"
+
+enum name_kind {
+    NAME_OF_OTHER, /* never opened */
+    NAME_OF_TABLE, /* a log if it holds metrics; else a config or a data set */
+    NAME_OF_LOG,   /* a log if it is text */
+    NAME_UNCLEAR,  /* a log if the parser finds anything in it */
+};
+
+struct name_judge *name_judge_new(void);
+void name_judge_free(struct name_judge *judge);
+
+enum name_kind judge_file_name(struct name_judge *judge, const char *path);
+bool may_hold_logs(struct name_judge *judge, const char *folder);

@@ -1,0 +1,67 @@
+#include "input/probe.h"
+
+#include <stdlib.h>
+
+#include "input/paddle.h"
+#include "input/reader.h"
+#include "trainvet/input.h"
+
+enum {
+    PROBED_BYTES = 4 << 20, /* past the start-up chatter of hundreds of ranks */
+    FILES_PER_PARSER = 256,
+};
+
+void probe_clear(struct probe *probe)
+{
+    if (probe->parser)
+        parser_free(probe->parser);
+    run_free(probe->run);
+    *probe = (struct probe){0};
+}
+
+static void prepare(struct probe *probe)
+{
+    static const struct parse_options defaults = {0};
+    if (probe->run && probe->run->file_count < FILES_PER_PARSER)
+        return;
+    probe_clear(probe);
+    struct error unused;
+    probe->run = run_new("");
+    probe->parser = parser_new(probe->run, &defaults, &unused);
+}
+
+static void take_stock(struct contents *contents, const struct run *run, size_t first_segment)
+{
+    for (size_t i = first_segment; i < run->segment_count; i++) {
+        const struct segment *segment = run->segments[i];
+        contents->has_events |= segment->event_count > 0;
+        for (size_t j = 0; j < segment->series_count; j++)
+            contents->has_metrics |=
+                segment->series[j]->origin == ORIGIN_PRINTED && segment->series[j]->count;
+        for (size_t j = 0; j < segment->rank_count; j++)
+            contents->has_progress |= segment->ranks[j]->records + segment->ranks[j]->eval_records > 0;
+    }
+}
+
+struct contents probe_file(struct probe *probe, const char *path)
+{
+    struct error unused;
+    struct reader *reader = reader_open(path, &unused);
+    if (!reader)
+        return (struct contents){0};
+    prepare(probe);
+    size_t first_segment = probe->run->segment_count;
+    struct feed *feed = feed_open(probe->parser, &(struct log_file){.path = (char *)path, .rank = NO_RANK});
+    struct span block = reader_next(reader);
+    struct contents contents = {.is_text = true, .copies_workerlog = is_paddle_console(block)};
+    for (size_t read = 0; block.length > 0 && read < PROBED_BYTES && !contents.has_metrics;) {
+        feed_bytes(feed, block.start, block.length);
+        take_stock(&contents, probe->run, first_segment);
+        read += block.length;
+        block = reader_next(reader);
+    }
+    feed_close(feed);
+    free(reader_close(reader).message);
+    take_stock(&contents, probe->run, first_segment);
+    return contents;
+}

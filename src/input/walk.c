@@ -1,0 +1,236 @@
+#include "input/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input/names.h"
+#include "input/reader.h"
+
+struct identity {
+    dev_t device;
+    ino_t inode;
+};
+
+struct walk {
+    struct found_files found;
+    struct discovery *discovery;
+    struct probe *probe;
+    struct name_judge *names;
+    void *seen; /* a tsearch() tree of struct identity */
+    bool has_stdin;
+
+    size_t argument;
+    bool met_again; /* this argument led to something that an earlier one had */
+    char **links;   /* followed last, so that `latest.log` does not hide its target's name */
+    size_t link_count;
+};
+
+int natural_compare(const char *a, const char *b)
+{
+    while (*a && *b) {
+        size_t a_digits = strspn(a, "0123456789");
+        size_t b_digits = strspn(b, "0123456789");
+        if (a_digits && b_digits && a_digits != b_digits)
+            return a_digits < b_digits ? -1 : 1;
+        size_t length = a_digits && b_digits ? a_digits : 1;
+        int order = memcmp(a, b, length);
+        if (order != 0)
+            return order;
+        a += length;
+        b += length;
+    }
+    return (*a != '\0') - (*b != '\0');
+}
+
+static int compare_identities(const void *left, const void *right)
+{
+    const struct identity *a = left;
+    const struct identity *b = right;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static bool is_first_visit(struct walk *walk, const struct stat *status)
+{
+    struct identity *identity = xcalloc(1, sizeof *identity);
+    *identity = (struct identity){status->st_dev, status->st_ino};
+    struct identity **stored = tsearch(identity, &walk->seen, compare_identities);
+    if (stored && *stored == identity)
+        return true;
+    free(identity);
+    return false;
+}
+
+static void forget_visits(struct walk *walk)
+{
+    while (walk->seen) {
+        struct identity *identity = *(struct identity **)walk->seen;
+        tdelete(identity, &walk->seen, compare_identities);
+        free(identity);
+    }
+}
+
+static void report_errno(struct walk *walk, const char *path)
+{
+    char *problem = xsprintf("cannot read %s: %s", path, strerror(errno));
+    APPEND(walk->discovery->problems, walk->discovery->problem_count, problem);
+}
+
+static void add_file(struct walk *walk, const char *path, bool in_folder, bool is_regular)
+{
+    struct found_file file = {xstrdup(path), walk->argument, in_folder, is_regular};
+    APPEND(walk->found.files, walk->found.count, file);
+}
+
+static bool is_text(const char *path)
+{
+    struct error unused;
+    struct reader *reader = reader_open(path, &unused);
+    if (reader)
+        free(reader_close(reader).message);
+    return reader != NULL;
+}
+
+static bool holds_log(struct walk *walk, const char *path, enum name_kind kind)
+{
+    if (kind == NAME_OF_LOG)
+        return is_text(path);
+    struct contents contents = probe_file(walk->probe, path);
+    return contents.has_metrics || (kind == NAME_UNCLEAR && (contents.has_progress || contents.has_events));
+}
+
+static void visit_file(struct walk *walk, const char *path, const struct stat *status)
+{
+    enum name_kind kind = judge_file_name(walk->names, path);
+    if (kind == NAME_OF_OTHER)
+        return;
+    if (access(path, R_OK) != 0)
+        report_errno(walk, path);
+    else if (!holds_log(walk, path, kind))
+        return;
+    else if (is_first_visit(walk, status))
+        add_file(walk, path, true, true);
+    else
+        walk->met_again = true;
+}
+
+static void visit_folder(struct walk *walk, const char *path);
+
+static void visit_entry(struct walk *walk, const char *path, const struct stat *status)
+{
+    if (S_ISREG(status->st_mode))
+        visit_file(walk, path, status);
+    else if (S_ISLNK(status->st_mode))
+        APPEND(walk->links, walk->link_count, xstrdup(path));
+    else if (S_ISDIR(status->st_mode) && may_hold_logs(walk->names, path) && is_first_visit(walk, status))
+        visit_folder(walk, path);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static void visit_folder(struct walk *walk, const char *path)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0) {
+        report_errno(walk, path);
+        return;
+    }
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        char *child = strcmp(path, ".") == 0 && strcmp(entries[i]->d_name, "-") != 0
+                          ? xstrdup(entries[i]->d_name)
+                          : xsprintf("%s%s%s", path, slash, entries[i]->d_name);
+        struct stat status;
+        if (lstat(child, &status) == 0)
+            visit_entry(walk, child, &status);
+        else if (errno != ENOENT)
+            report_errno(walk, child);
+        free(child);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+/* A link back up the tree would otherwise bring in everything around the folder. */
+static bool leads_above(const char *link, const char *root)
+{
+    char *target = realpath(link, NULL);
+    char *inside = realpath(root, NULL);
+    size_t length = target ? strlen(target) : 0;
+    bool above =
+        target && inside && strncmp(inside, target, length) == 0 && (length == 1 || inside[length] == '/');
+    free(target);
+    free(inside);
+    return above;
+}
+
+static void follow_links(struct walk *walk, const char *root)
+{
+    for (size_t i = 0; i < walk->link_count; i++) {
+        struct stat status;
+        if (stat(walk->links[i], &status) == 0 &&
+            !(S_ISDIR(status.st_mode) && leads_above(walk->links[i], root)))
+            visit_entry(walk, walk->links[i], &status);
+        free(walk->links[i]);
+    }
+    walk->link_count = 0;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return natural_compare(((const struct found_file *)a)->path, ((const struct found_file *)b)->path);
+}
+
+static void walk_folder(struct walk *walk, const char *path)
+{
+    size_t first = walk->found.count;
+    size_t problems = walk->discovery->problem_count;
+    if (!walk->names)
+        walk->names = name_judge_new();
+    walk->met_again = false;
+    visit_folder(walk, path);
+    follow_links(walk, path);
+    if (walk->found.count > first)
+        qsort(walk->found.files + first, walk->found.count - first, sizeof *walk->found.files, compare_paths);
+    else if (!walk->met_again && walk->discovery->problem_count == problems)
+        APPEND(walk->discovery->problems, walk->discovery->problem_count, xsprintf("no logs in %s", path));
+}
+
+static void walk_argument(struct walk *walk, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0) {
+        if (!walk->has_stdin)
+            add_file(walk, path, false, false);
+        walk->has_stdin = true;
+    } else if (stat(path, &status) != 0) {
+        report_errno(walk, path);
+    } else if (is_first_visit(walk, &status)) {
+        if (S_ISDIR(status.st_mode))
+            walk_folder(walk, path);
+        else
+            add_file(walk, path, false, S_ISREG(status.st_mode));
+    }
+}
+
+struct found_files walk_paths(char *const *paths, size_t path_count, struct probe *probe,
+                              struct discovery *discovery)
+{
+    struct walk walk = {.discovery = discovery, .probe = probe};
+    for (; walk.argument < path_count; walk.argument++)
+        walk_argument(&walk, paths[walk.argument]);
+    forget_visits(&walk);
+    name_judge_free(walk.names);
+    free(walk.links);
+    return walk.found;
+}
