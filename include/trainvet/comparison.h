@@ -1,0 +1,88 @@
+/* Runs set side by side, each against one base. Borrows from the runs. */
+#pragma once
+
+#include "trainvet/run.h"
+#include "trainvet/text.h"
+
+/* What the runs are lined up by. */
+enum axis {
+    AXIS_NONE,
+    AXIS_EPOCH,
+    AXIS_SAMPLES,
+    AXIS_STEP,
+    AXIS_LINE, /* neither log counts anything but its lines of metrics */
+};
+
+enum measure_kind {
+    MEASURE_LOSS,
+    MEASURE_SCORE,
+    MEASURE_STEP_TIME,  /* seconds */
+    MEASURE_THROUGHPUT, /* of the whole job */
+    MEASURE_MEMORY,     /* bytes, at the peak */
+};
+
+enum outcome {
+    OUTCOME_SAME, /* within the noise and the tolerance */
+    OUTCOME_BETTER,
+    OUTCOME_WORSE,
+    OUTCOME_UNJUDGED, /* shown only: a part of the loss, or steps of different sizes */
+};
+
+/* One quantity in both runs, at the furthest progress that both reached. */
+struct measure {
+    enum measure_kind kind;
+    char *name; /* "loss", "eval mAP", "step time" */
+    const struct series *base_series, *series;
+    double base, value;
+    double noise; /* of the difference */
+    enum outcome outcome;
+    struct where at; /* in the other run */
+};
+
+/* A setting whose value differs; "not stated" where a log does not give it. */
+struct difference {
+    const char *name; /* "world size", "AMP" */
+    char *base, *value;
+    bool certain; /* both logs state it */
+};
+
+/* One run against the base. */
+struct contrast {
+    const struct run *base_run, *run;
+    const struct launch *base_launch, *launch;
+    enum axis axis;
+    double common; /* the furthest place on the axis that both reached; NaN if none */
+    struct measure *measures;
+    size_t measure_count;
+    struct difference *differences;
+    size_t difference_count;
+    double scaling_efficiency;    /* speed-up over the growth in GPUs; NaN if unknown or they are as many */
+    const struct measure *parted; /* the loss or score whose curves part first; NULL if none does */
+    struct where parted_at;       /* in the other run */
+    char *conclusion;             /* one sentence: lower case, no full stop */
+    char *help;                   /* may be NULL */
+};
+
+struct comparison {
+    struct contrast *contrasts;
+    size_t count;
+};
+
+/* The share by which each kind of measure may be worse. */
+struct tolerances {
+    double loss, score, speed, memory;
+};
+
+/* Sets `launch` of `run` against the last launch of `base` that trained. */
+struct contrast contrast_runs(const struct run *base, const struct run *run, const struct launch *launch,
+                              const struct tolerances *tolerances);
+void contrast_clear(struct contrast *contrast);
+
+/* Where a point of `launch` lies on an axis; NaN if its log cannot tell. */
+double axis_position(enum axis axis, const struct launch *launch, const struct where *where);
+const char *axis_name(enum axis axis);
+const char *outcome_name(enum outcome outcome);
+
+/* One of a measure's values with its unit, and the change between them: "+12%", "51 times slower". */
+struct shown show_measure(const struct measure *measure, double value);
+struct shown show_change(const struct measure *measure);

@@ -1,0 +1,198 @@
+#include "stats/pace.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "stats/robust.h"
+#include "stats/select.h"
+
+/* A printed time this many times the clock's covers more than one step. */
+static const double CLOCK_DISAGREES = 3;
+/* An unlabelled bar up to this length may be counting epochs, and no schedule has more epochs than this. */
+static const double MOST_EPOCHS = 1000;
+
+static double data_wait(const struct launch *launch)
+{
+    const struct series *data = launch_series_of(launch, ROLE_DATA_TIME, PHASE_TRAIN);
+    if (!data)
+        return 0;
+    struct curve curve = curve_raw(data);
+    double wait = level_of(curve.values, curve.count) * data->meaning.scale;
+    curve_free(&curve);
+    return fmax(wait, 0);
+}
+
+struct curve pace_curve(const struct launch *launch, const struct series *series)
+{
+    struct curve curve = curve_of(series);
+    bool is_rate = series->meaning.role == ROLE_THROUGHPUT;
+    double extra = series->meaning.traits & TRAIT_EXCLUDES_DATA ? data_wait(launch) : 0;
+    size_t kept = 0;
+    for (size_t i = 1; i < curve.count; i++) {
+        double seconds = is_rate ? 1 / curve.values[i] : curve.values[i] * series->meaning.scale + extra;
+        if (seconds >= 0 && isfinite(seconds)) {
+            curve.values[kept] = seconds;
+            curve.samples[kept++] = curve.samples[i];
+        }
+    }
+    curve.count = kept;
+    return curve;
+}
+
+/* NaN where the values round to 0. */
+static double steady_seconds(const struct launch *launch, const struct series *series)
+{
+    if (!series)
+        return NAN;
+    struct curve curve = pace_curve(launch, series);
+    double seconds = level_of(curve.values, curve.count);
+    curve_free(&curve);
+    return seconds > 0 ? seconds : NAN;
+}
+
+/* A `time` that rises on every line, and in step with them, is the time elapsed. */
+static bool is_elapsed_time(const struct series *series)
+{
+    double rises = 0;
+    for (size_t i = 0; i < series->bucket_count; i++)
+        rises += series->buckets[i].rises + series->buckets[i].resets;
+    return series->meaning.role == ROLE_STEP_TIME && series->count >= 4 &&
+           rises >= 0.95 * (double)(series->count - 1) && series_max(series) > 2 * series_min(series);
+}
+
+/* Higher is better; 0 is no source. Means over an epoch or the run lag too far behind to come first. */
+static int source_standing(const struct series *series)
+{
+    const struct meaning *meaning = &series->meaning;
+    bool is_rate = meaning->role == ROLE_THROUGHPUT && (meaning->traits & TRAIT_STEPS_PER_SECOND);
+    if (series->phase != PHASE_TRAIN || series->count < 2 || meaning->smoothing == SMOOTHING_PEAK ||
+        (meaning->role != ROLE_STEP_TIME && !is_rate))
+        return 0;
+    if (series->origin != ORIGIN_PRINTED)
+        return series->origin == ORIGIN_BAR ? 4 : series->origin == ORIGIN_CLOCK ? 3 : 0;
+    if (is_elapsed_time(series))
+        return 0;
+    if (meaning->smoothing == SMOOTHING_EPOCH_MEAN || meaning->smoothing == SMOOTHING_RUN_MEAN)
+        return meaning->smoothing == SMOOTHING_EPOCH_MEAN ? 2 : 1;
+    return is_rate ? 5 : 6;
+}
+
+static const struct series *best_source(const struct launch *launch, bool printed)
+{
+    const struct series *best = NULL;
+    int best_standing = 0;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *series = launch->series[i];
+        int standing = (series->origin == ORIGIN_PRINTED) == printed ? source_standing(series) : 0;
+        bool far_longer = best && series->count / 4 > best->count;
+        bool far_shorter = best && best->count / 4 > series->count;
+        if (standing > 0 && (far_longer || (standing > best_standing && !far_shorter))) {
+            best = series;
+            best_standing = standing;
+        }
+    }
+    return best;
+}
+
+static bool names_a_step(const char *name)
+{
+    static const char *const words[] = {"step", "Step", "iter", "Iter", "batch", "Batch", "/it"};
+    for (size_t i = 0; name && i < COUNT_OF(words); i++)
+        if (strstr(name, words[i]))
+            return true;
+    return false;
+}
+
+/* With no clock to check it by, a bare `time` on every hundredth step may be for all hundred. */
+static bool printed_is_doubtful(const struct launch *launch, const struct series *series)
+{
+    const struct progress *lead = launch_lead(launch);
+    if (series->meaning.role == ROLE_THROUGHPUT || names_a_step(series->name) || names_a_step(series->unit) ||
+        launch_series_of(launch, ROLE_DATA_TIME, PHASE_TRAIN))
+        return false;
+    double steps = series_last(series).at.progress - series_first(series).at.progress;
+    return !lead || !lead->counts_steps || steps > 1.5 * (double)series->count;
+}
+
+static bool measured_is_doubtful(const struct launch *launch, const struct series *series)
+{
+    const struct progress *lead = launch_lead(launch);
+    if (!lead || !lead->counts_steps)
+        return true;
+    return series->origin == ORIGIN_BAR && isnan(lead->last.epoch) && !(lead->step_total > MOST_EPOCHS) &&
+           !launch_first_event(launch, EVENT_PLANNED_STEPS);
+}
+
+struct pace launch_pace(const struct launch *launch)
+{
+    const struct series *printed = best_source(launch, true), *measured = best_source(launch, false);
+    double stated = steady_seconds(launch, printed), clocked = steady_seconds(launch, measured);
+    if (isnan(clocked))
+        return isnan(stated) ? (struct pace){NULL, NAN, false}
+                             : (struct pace){printed, stated, printed_is_doubtful(launch, printed)};
+    bool doubtful = measured_is_doubtful(launch, measured);
+    if (isnan(stated) || source_standing(printed) < source_standing(measured) ||
+        stated > CLOCK_DISAGREES * clocked)
+        return (struct pace){measured, clocked, doubtful};
+    return (struct pace){printed, stated, doubtful && printed_is_doubtful(launch, printed)};
+}
+
+static double last_value(const struct launch *launch, enum event_kind kind)
+{
+    const struct event *event = launch_last_event(launch, kind);
+    return event ? event->value : NAN;
+}
+
+static double steps_left(const struct launch *launch, const struct progress *lead)
+{
+    double step = (double)lead->last.step, epoch = lead->last.epoch;
+    double epochs = isnan(lead->epoch_total) ? last_value(launch, EVENT_PLANNED_EPOCHS) : lead->epoch_total;
+    double planned = last_value(launch, EVENT_PLANNED_STEPS);
+    /* Until the first epoch ends, a count of steps beside a whole epoch is taken to be that epoch's. */
+    bool per_epoch =
+        lead->steps_restart || (epoch == lead->first.epoch && epoch == floor(epoch) && epochs > 0 &&
+                                !isnan(lead->step_total) && planned != lead->step_total);
+    if (per_epoch) {
+        double epochs_left = epochs - epoch - (lead->first.epoch == 0);
+        return isnan(epochs_left) ? planned - lead->last.progress
+                                  : (fmax(epochs_left, 0) + 1) * lead->step_total - step;
+    }
+    if (!isnan(lead->step_total))
+        return lead->step_total - step;
+    if (!isnan(planned))
+        return planned - step;
+    /* Some scripts call each step an epoch. */
+    return epochs > 10 * MOST_EPOCHS && !(epoch < step) ? epochs - step : NAN;
+}
+
+double launch_steps_left(const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    if (!lead || !lead->counts_steps || lead->last.step == NO_STEP)
+        return NAN;
+    double left = steps_left(launch, lead);
+    return left >= 0 ? left : NAN;
+}
+
+double launch_time_left(const struct launch *launch, const struct pace *pace)
+{
+    return launch_steps_left(launch) * pace->seconds;
+}
+
+double launch_batch_size(const struct launch *launch)
+{
+    const struct series *printed = launch_series_with(launch, ROLE_OTHER, TRAIT_BATCH_SIZE);
+    double per_device = NAN;
+    for (size_t i = launch->event_count; i-- > 0;) {
+        const struct event *event = launch->events[i];
+        if (event->kind != EVENT_BATCH_SIZE || !event->label)
+            continue;
+        if (strcmp(event->label, "global") == 0)
+            return event->value;
+        per_device = event->value;
+    }
+    int ranks = launch_world_size(launch);
+    if (ranks > 0 && !isnan(per_device))
+        return per_device * ranks * fmax(last_value(launch, EVENT_ACCUMULATION), 1);
+    return printed && !isnan(series_max(printed)) ? series_max(printed) : NAN;
+}

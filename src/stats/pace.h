@@ -1,0 +1,25 @@
+/* How fast a launch trains. */
+#pragma once
+
+#include "stats/curve.h"
+
+struct pace {
+    const struct series *series; /* the best source of the step time; NULL if there is none */
+    double seconds;              /* a steady step, warm-up left out; NaN if unknown */
+    bool doubtful;               /* the figure may be for an epoch or a logging interval instead */
+};
+
+struct pace launch_pace(const struct launch *launch);
+
+/*
+ * A time or a rate as seconds for each step (or, from a rate of samples, for each sample), without the
+ * first value, which holds the warm-up. A printed step time that leaves out the data wait gets it added.
+ */
+struct curve pace_curve(const struct launch *launch, const struct series *series);
+
+/* The steps that the schedule still holds after the last line; NaN if the log does not give its length. */
+double launch_steps_left(const struct launch *launch);
+/* The seconds that those will take at `pace`; NaN if unknown. */
+double launch_time_left(const struct launch *launch, const struct pace *pace);
+/* The samples in one step over all ranks, as configured or printed; NaN if unknown. */
+double launch_batch_size(const struct launch *launch);
