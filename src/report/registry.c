@@ -5,9 +5,8 @@
 const struct report_format *report_format_at(size_t index)
 {
     static const struct report_format formats[] = {
-        {"text", write_text_report},
-        {"json", write_json_report},
-        {"html", write_html_report},
+        {"text", write_text_report},     {"json", write_json_report},         {"junit", write_junit_report},
+        {"github", write_github_report}, {"markdown", write_markdown_report}, {"html", write_html_report},
     };
     return index < COUNT_OF(formats) ? &formats[index] : NULL;
 }

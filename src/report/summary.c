@@ -21,6 +21,27 @@ bool is_history(const struct diagnosis *diagnosis, const struct finding *finding
     return finding->severity == SEVERITY_NOTE && finding->launch != diagnosis->launch->number;
 }
 
+size_t story_end(const struct diagnosis *diagnosis, size_t first)
+{
+    size_t end = first + 1;
+    while (end < diagnosis->finding_count && diagnosis->findings[end]->because)
+        end++;
+    return end;
+}
+
+const char *story_help(const struct diagnosis *diagnosis, size_t first)
+{
+    for (size_t i = first, end = story_end(diagnosis, first); i < end; i++)
+        if (diagnosis->findings[i]->help)
+            return diagnosis->findings[i]->help;
+    return NULL;
+}
+
+bool run_passes(const struct diagnosis *diagnosis, enum severity fail_on)
+{
+    return !diagnosis_reaches(diagnosis, fail_on) && !first_gap(diagnosis->run);
+}
+
 const char *path_of(const struct run *run, const struct where *where)
 {
     return where->line > 0 && where->file < run->file_count ? run->files[where->file].path : NULL;
@@ -141,6 +162,20 @@ char *describe_place(const struct diagnosis *diagnosis, const struct finding *fi
     if (finding->launch != diagnosis->launch->number && !is_history(diagnosis, finding))
         text_printf(&text, "%slaunch %d", text.length ? ", " : "", finding->launch);
     return text_take(&text);
+}
+
+char *describe_finding(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (!memory)
+        return xstrdup(finding->message);
+    write_finding_text(memory, diagnosis, finding, &(struct report_style){.unicode = true});
+    fclose(memory);
+    if (length > 0)
+        text[length - 1] = '\0';
+    return text;
 }
 
 char *describe_remark(const struct run *run, const struct remark *remark)

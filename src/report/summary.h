@@ -7,6 +7,12 @@
 const struct remark *first_gap(const struct run *run);
 /* A note on what befell a launch before the one that is judged. */
 bool is_history(const struct diagnosis *diagnosis, const struct finding *finding);
+/* The index past the last symptom of the cause at `first`. */
+size_t story_end(const struct diagnosis *diagnosis, size_t first);
+/* The cause's advice, or failing that a symptom's; NULL if there is none. Borrowed. */
+const char *story_help(const struct diagnosis *diagnosis, size_t first);
+/* The run was read in full and has no finding at or above `fail_on`. */
+bool run_passes(const struct diagnosis *diagnosis, enum severity fail_on);
 /* The file that a place lies in, or NULL if the place is unknown. Borrowed. */
 const char *path_of(const struct run *run, const struct where *where);
 
@@ -16,6 +22,8 @@ char *describe_verdict(const struct diagnosis *diagnosis);
 char *describe_run(const struct diagnosis *diagnosis);
 /* "train.log:1, steps 1-15, rank 2"; empty if the finding has no place. */
 char *describe_place(const struct diagnosis *diagnosis, const struct finding *finding);
+/* The whole finding as the text report gives it, with no colour and no wrapping. */
+char *describe_finding(const struct diagnosis *diagnosis, const struct finding *finding);
 /* "train.log:812: the file is cut short". */
 char *describe_remark(const struct run *run, const struct remark *remark);
 /* "slowdown, straggler: the log has no step times", a line for each reason; empty if there is none. */
@@ -27,11 +35,11 @@ enum {
     MAX_HIGHLIGHTS = 6
 };
 
-/* One of the few curves that sum a run up. */
-struct highlight {
-    const struct series *series;
-    char caption[96]; /* "best 0.371 at epoch 11" */
+/* The few curves that sum a run up: the loss, the scores, the speed and the memory, as far as it has them. */
+struct highlights {
+    struct exhibit rows[MAX_HIGHLIGHTS];
+    size_t count;
 };
 
-/* Fills in the loss, the scores, the speed and the memory, as far as the log has them; returns how many. */
-size_t find_highlights(const struct diagnosis *diagnosis, struct highlight highlights[MAX_HIGHLIGHTS]);
+struct highlights find_highlights(const struct diagnosis *diagnosis);
+void highlights_free(struct highlights *highlights);

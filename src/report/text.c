@@ -75,31 +75,26 @@ static void write_symptom(FILE *out, const struct finding *finding, const struct
         write_aside(out, style, "at", finding->at);
 }
 
-/* `story` is a cause followed by its symptoms. */
-static void write_story(FILE *out, const struct diagnosis *diagnosis, struct finding *const *story,
-                        size_t count, const struct report_style *style)
+static void write_story(FILE *out, const struct diagnosis *diagnosis, size_t first,
+                        const struct report_style *style)
 {
-    const char *help = story[0]->help;
     fputc('\n', out);
-    write_facts(out, diagnosis, story[0], style);
-    for (size_t i = 1; i < count; i++) {
-        write_symptom(out, story[i], style);
-        help = help ? help : story[i]->help;
-    }
-    if (help)
-        write_aside(out, style, "help", help);
+    write_facts(out, diagnosis, diagnosis->findings[first], style);
+    for (size_t i = first + 1, end = story_end(diagnosis, first); i < end; i++)
+        write_symptom(out, diagnosis->findings[i], style);
+    if (story_help(diagnosis, first))
+        write_aside(out, style, "help", story_help(diagnosis, first));
 }
 
 static void write_stories(FILE *out, const struct diagnosis *diagnosis, const struct report *report)
 {
-    struct finding *const *findings = diagnosis->findings;
-    for (size_t first = 0, end = 0; first < diagnosis->finding_count; first = end) {
-        bool fails = false;
-        do
-            fails |= findings[end++]->severity >= report->fail_on;
-        while (end < diagnosis->finding_count && findings[end]->because);
-        if (!is_history(diagnosis, findings[first]) && (fails || !report->quiet))
-            write_story(out, diagnosis, findings + first, end - first, &report->style);
+    for (size_t first = 0, end; first < diagnosis->finding_count; first = end) {
+        bool is_wanted = !report->quiet;
+        end = story_end(diagnosis, first);
+        for (size_t i = first; i < end; i++)
+            is_wanted |= diagnosis->findings[i]->severity >= report->fail_on;
+        if (is_wanted && !is_history(diagnosis, diagnosis->findings[first]))
+            write_story(out, diagnosis, first, &report->style);
     }
 }
 
@@ -168,14 +163,11 @@ static void write_rank_table(FILE *out, const struct diagnosis *diagnosis, const
 
 static void write_summary(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
 {
-    struct highlight highlights[MAX_HIGHLIGHTS];
-    struct exhibit rows[MAX_HIGHLIGHTS];
-    size_t count = find_highlights(diagnosis, highlights);
-    for (size_t i = 0; i < count; i++)
-        rows[i] = (struct exhibit){highlights[i].series, highlights[i].caption};
-    if (count > 0)
+    struct highlights highlights = find_highlights(diagnosis);
+    if (highlights.count > 0)
         fputc('\n', out);
-    write_curve_rows(out, style, "  ", 2, rows, count);
+    write_curve_rows(out, style, "  ", 2, highlights.rows, highlights.count);
+    highlights_free(&highlights);
 
     char *unchecked = describe_not_checked(diagnosis);
     if (*unchecked)
@@ -228,7 +220,7 @@ void write_text_report(FILE *out, const struct report *report)
         write_comparison_text(out, report);
     for (size_t i = 0; i < report->count; i++) {
         const struct diagnosis *diagnosis = report->diagnoses[i];
-        bool passes = !diagnosis_reaches(diagnosis, report->fail_on) && !first_gap(diagnosis->run);
+        bool passes = run_passes(diagnosis, report->fail_on);
         if (passes && report->quiet)
             continue;
         bool has_body = !passes || report->count <= FEW_RUNS || diagnosis->run->remark_count > 0 ||

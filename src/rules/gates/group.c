@@ -1,5 +1,6 @@
 #include "rules/context.h"
+#include "rules/gates/requirement.h"
 
-static const struct rule *const rules[] = {NULL};
+static const struct rule *const rules[] = {&requirement_rule, NULL};
 
 const struct rule_group gate_rules = {"Gates", rules};
