@@ -32,7 +32,7 @@ char *describe_not_checked(const struct diagnosis *diagnosis);
 char *describe_tally(const struct report *report);
 
 enum {
-    MAX_HIGHLIGHTS = 6
+    MAX_HIGHLIGHTS = 5
 };
 
 /* The few curves that sum a run up: the loss, the scores, the speed and the memory, as far as it has them. */
