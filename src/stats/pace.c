@@ -8,8 +8,8 @@
 
 /* A printed time this many times the clock's covers more than one step. */
 static const double CLOCK_DISAGREES = 3;
-/* An unlabelled bar up to this length may be counting epochs, and no schedule has more epochs than this. */
-static const double MOST_EPOCHS = 1000;
+/* No real schedule has more. */
+static const double MOST_EPOCHS = 10000;
 
 static double data_wait(const struct launch *launch)
 {
@@ -94,33 +94,15 @@ static const struct series *best_source(const struct launch *launch, bool printe
     return best;
 }
 
-static bool names_a_step(const char *name)
-{
-    static const char *const words[] = {"step", "Step", "iter", "Iter", "batch", "Batch", "/it"};
-    for (size_t i = 0; name && i < COUNT_OF(words); i++)
-        if (strstr(name, words[i]))
-            return true;
-    return false;
-}
-
 /* With no clock to check it by, a bare `time` on every hundredth step may be for all hundred. */
 static bool printed_is_doubtful(const struct launch *launch, const struct series *series)
 {
     const struct progress *lead = launch_lead(launch);
-    if (series->meaning.role == ROLE_THROUGHPUT || names_a_step(series->name) || names_a_step(series->unit) ||
+    if (!(series->meaning.traits & TRAIT_MAYBE_INTERVAL) ||
         launch_series_of(launch, ROLE_DATA_TIME, PHASE_TRAIN))
         return false;
     double steps = series_last(series).at.progress - series_first(series).at.progress;
     return !lead || !lead->counts_steps || steps > 1.5 * (double)series->count;
-}
-
-static bool measured_is_doubtful(const struct launch *launch, const struct series *series)
-{
-    const struct progress *lead = launch_lead(launch);
-    if (!lead || !lead->counts_steps)
-        return true;
-    return series->origin == ORIGIN_BAR && isnan(lead->last.epoch) && !(lead->step_total > MOST_EPOCHS) &&
-           !launch_first_event(launch, EVENT_PLANNED_STEPS);
 }
 
 struct pace launch_pace(const struct launch *launch)
@@ -130,7 +112,8 @@ struct pace launch_pace(const struct launch *launch)
     if (isnan(clocked))
         return isnan(stated) ? (struct pace){NULL, NAN, false}
                              : (struct pace){printed, stated, printed_is_doubtful(launch, printed)};
-    bool doubtful = measured_is_doubtful(launch, measured);
+    const struct progress *lead = launch_lead(launch);
+    bool doubtful = !lead || !lead->counts_steps;
     if (isnan(stated) || source_standing(printed) < source_standing(measured) ||
         stated > CLOCK_DISAGREES * clocked)
         return (struct pace){measured, clocked, doubtful};
@@ -162,7 +145,7 @@ static double steps_left(const struct launch *launch, const struct progress *lea
     if (!isnan(planned))
         return planned - step;
     /* Some scripts call each step an epoch. */
-    return epochs > 10 * MOST_EPOCHS && !(epoch < step) ? epochs - step : NAN;
+    return epochs > MOST_EPOCHS && !(epoch < step) ? epochs - step : NAN;
 }
 
 double launch_steps_left(const struct launch *launch)

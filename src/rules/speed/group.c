@@ -1,5 +1,9 @@
-#include "rules/context.h"
+#include "rules/ends/ending.h"
+#include "rules/speed/speed.h"
 
-static const struct rule *const rules[] = {NULL};
+/* Causes come before the slowness that they explain, and no-steps, which needs silence, comes last. */
+static const struct rule *const rules[] = {
+    &cpu_fallback_rule,   &data_bottleneck_rule, &straggler_rule, &slowdown_rule,
+    &slow_iteration_rule, &memory_growth_rule,   &no_steps_rule,  NULL};
 
 const struct rule_group speed_rules = {"Speed", rules};

@@ -1,0 +1,58 @@
+#include "rules/speed/speed.h"
+
+static void add_evidence(struct rule_context *context, struct finding *finding,
+                         const struct device_verdict *device)
+{
+    finding_quote(finding, device->event->quote);
+    if (device->event->label)
+        finding_string(finding, "library", device->event->label);
+    if (device->wish && device->event->value != DEVICE_CPU_FALLBACK)
+        finding_note(finding, "line %u asks for a GPU", device->wish->at.line);
+    if (device->memory)
+        finding_note(finding, "%s is 0 on every line", device->memory->name);
+    struct pace pace = launch_pace(context->launch);
+    double left = launch_time_left(context->launch, &pace);
+    if (pace.series && !pace.doubtful && left > 0 && context->status == STATUS_OPEN)
+        finding_note(finding, "at %s a step, the rest of the run will take %s",
+                     show_duration(pace.seconds).text, show_duration(left).text);
+}
+
+static void check(struct rule_context *context)
+{
+    struct device_verdict device = device_verdict(context->launch);
+    bool trained = launch_lead(context->launch);
+    /* A job that died at start-up ran on nothing. */
+    if (device.use != USE_CPU_UNWANTED || (!trained && context->status == STATUS_FAILED))
+        return;
+    struct finding *finding;
+    if (device.library_unproven) {
+        finding =
+            report(context, &device.event->at,
+                   "%s could not use a GPU, which matters only if it runs the training", device.event->label);
+        finding->severity = SEVERITY_NOTE;
+    } else {
+        finding = report(context, &device.event->at, "the job is meant for a GPU but runs on the CPU");
+    }
+    finding->tentative = !trained;
+    add_evidence(context, finding, &device);
+    finding_help(finding,
+                 "run nvidia-smi in the job's own environment; then check CUDA_VISIBLE_DEVICES, that a "
+                 "container was given the GPUs, and that the framework's CUDA build matches the driver "
+                 "and its libraries");
+}
+
+const struct rule cpu_fallback_rule = {
+    .name = "cpu-fallback",
+    .severity = SEVERITY_WARNING,
+    .summary = "a job meant for a GPU runs on the CPU",
+    .explanation =
+        "Most frameworks carry on without a GPU after one warning, tens of times slower. This rule needs both "
+        "proof that the library has no GPU and a sign that one was wanted: a driver that fails to start, a "
+        "gradient scaler, or a config that asks for CUDA.\n\n"
+        "A job that simply runs on a CPU is left alone, and so is any log that shows a GPU in use. PyTorch jobs "
+        "often import TensorFlow or JAX, whose complaints then mean nothing; where the log does not show which "
+        "library trains, theirs are only a note.\n\n"
+        "Known causes are a wrong CUDA_VISIBLE_DEVICES, a container started without the NVIDIA runtime, a driver "
+        "that does not match the CUDA build, and a missing library such as libcusolver.",
+    .check = check,
+};

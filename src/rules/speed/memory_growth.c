@@ -1,0 +1,148 @@
+#include <math.h>
+
+#include "rules/speed/speed.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    RATIO,
+    MEBIBYTES,
+    MIN_POINTS,
+    MIN_STEPS
+};
+
+static const struct threshold thresholds[] = {
+    [RATIO] = {"ratio", 1.4, 1, 1e6,
+               "growth after warm-up; caches and fragmentation add up to about a quarter"},
+    [MEBIBYTES] = {"mebibytes", 200, 0, 1e9, "the least growth worth reporting"},
+    [MIN_POINTS] = {"min-points", 20, 10, 1e6, "readings needed"},
+    [MIN_STEPS] = {"min-steps", 100, 0, 1e9, "steps needed; allocators take about that long to settle"},
+    {0},
+};
+
+enum {
+    BLOCKS = 9, /* the first is warm-up */
+    RISES = BLOCKS - 2,
+};
+
+struct growth {
+    const struct series *series;
+    double from, to; /* bytes */
+    double ratio;
+    double per_step; /* bytes */
+    struct where since;
+};
+
+/*
+ * A leak adds about as much in every stretch. A peak that follows the largest batch so far climbs in a few
+ * jumps and flattens, and so does a cache.
+ */
+static bool climbs_evenly(const double levels[BLOCKS], double direction)
+{
+    double even = direction * (levels[BLOCKS - 1] - levels[1]) / RISES;
+    int rising = 0;
+    for (int i = 2; i < BLOCKS; i++)
+        rising += direction * (levels[i] - levels[i - 1]) > even / 3;
+    return even > 0 && rising >= RISES - 1 && direction * (levels[BLOCKS - 1] - levels[BLOCKS - 3]) > even;
+}
+
+/* Its ratio is 0 if the series does not keep growing. */
+static struct growth growth_of(const struct rule_context *context, const struct curve *curve)
+{
+    const struct meaning *meaning = &curve->series->meaning;
+    double levels[BLOCKS], direction = meaning->traits & TRAIT_FREE ? -1 : 1;
+    block_levels(curve->values, curve->count, levels, BLOCKS);
+    size_t start = block_start(curve->count, BLOCKS, 1), end = curve->count - 1;
+    struct growth growth = {curve->series,
+                            level_of(curve->values + start - 1, 3) * meaning->scale,
+                            level_of(curve->values + end - 2, 3) * meaning->scale,
+                            0,
+                            0,
+                            *curve->samples[start].at};
+    double added = direction * (growth.to - growth.from);
+    /* With no known unit there is no size to hold to a floor. */
+    bool is_large = meaning->scale == 1 || added >= threshold(context, &thresholds[MEBIBYTES]) * 1024 * 1024;
+    if (is_large && growth.from > 0 && climbs_evenly(levels, direction))
+        growth.ratio = pow(growth.to / growth.from, direction);
+    growth.per_step = added / curve_steps(curve, start, end);
+    return growth;
+}
+
+static struct shown show_memory(const struct series *series, double amount)
+{
+    return series->meaning.scale == 1 ? show_value(amount) : show_bytes(amount);
+}
+
+static void report_growth(struct rule_context *context, const struct growth *growth)
+{
+    const struct series *series = growth->series;
+    bool is_free = series->meaning.traits & TRAIT_FREE;
+    struct finding *finding =
+        report(context, &growth->since, "%s keeps growing: %s %s from %s to %s",
+               series->meaning.traits & TRAIT_HOST ? "host memory" : "memory use", series->name,
+               is_free ? "fell" : "rose", show_memory(series, growth->from).text,
+               show_memory(series, growth->to).text);
+    finding->until = series_last(series).at;
+    finding->tentative = growth->ratio < 2;
+    finding_metric(finding, series);
+    finding_number(finding, "ratio", growth->ratio);
+    finding_exhibit(finding, series, "no sign of levelling off");
+    const struct progress *lead = launch_lead(context->launch);
+    double ahead = growth->per_step * launch_steps_left(context->launch);
+    if (lead && lead->counts_steps && isfinite(growth->per_step))
+        finding_note(finding, "that is %s every 1000 steps",
+                     show_memory(series, 1000 * growth->per_step).text);
+    if (!is_free && ahead > 0 && context->status == STATUS_OPEN)
+        finding_note(finding, "at this rate it reaches %s by the end of the run",
+                     show_memory(series, growth->to + ahead).text);
+    finding_help(finding,
+                 "look for tensors kept from step to step, such as a loss added to a list or a total "
+                 "without .item() or .detach()%s",
+                 series->meaning.traits & TRAIT_HOST ? ", and for caches in the data set or its workers"
+                                                     : "");
+}
+
+static bool is_long_enough(const struct rule_context *context, const struct curve *curve)
+{
+    const struct progress *lead = launch_lead(context->launch);
+    return (double)curve->count >= threshold(context, &thresholds[MIN_POINTS]) &&
+           (!lead || !lead->counts_steps ||
+            curve_steps(curve, 0, curve->count - 1) >= threshold(context, &thresholds[MIN_STEPS]));
+}
+
+static void check(struct rule_context *context)
+{
+    struct growth worst = {0};
+    bool printed = false, judged = false;
+    for (size_t i = 0; i < context->launch->series_count; i++) {
+        const struct series *series = context->launch->series[i];
+        if (series->phase != PHASE_TRAIN || !series_is_measure(series, ROLE_MEMORY))
+            continue;
+        printed = true;
+        struct curve curve = curve_raw(series);
+        if (is_long_enough(context, &curve)) {
+            struct growth growth = growth_of(context, &curve);
+            worst = growth.ratio > worst.ratio ? growth : worst;
+            judged = true;
+        }
+        curve_free(&curve);
+    }
+    if (!judged)
+        not_checked(context, printed ? "too few readings of memory" : "the log does not print memory use");
+    else if (worst.series && worst.ratio > threshold(context, &thresholds[RATIO]))
+        report_growth(context, &worst);
+}
+
+const struct rule memory_growth_rule = {
+    .name = "memory-growth",
+    .severity = SEVERITY_WARNING,
+    .summary = "memory use keeps growing",
+    .explanation =
+        "GPU or host memory rises through the whole run at a fairly even rate and is still rising at the end, so a "
+        "long enough run will be killed.\n\n"
+        "Most logs print a peak, which can only rise. Growth during warm-up, a few jumps (the first evaluation, a "
+        "larger batch or image) and a rise that flattens out are left alone.\n\n"
+        "Look for tensors that outlive their step and keep their graph alive, and for caches in the data loader.",
+    .thresholds = thresholds,
+    .check = check,
+};

@@ -1,0 +1,137 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "rules/speed/speed.h"
+
+enum {
+    RESTART_SECONDS
+};
+
+static const struct threshold thresholds[] = {
+    [RESTART_SECONDS] =
+        {"restart-seconds", 3600, 0, 1e9,
+         "how long a new launch may log without a step after an earlier one trained; loading and "
+         "compiling can take half of this"},
+    {0},
+};
+
+static bool shows_work(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->series_count; i++)
+        if (launch->series[i]->origin == ORIGIN_PRINTED)
+            return true;
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if (launch->ranks[i]->records > 0 || launch->ranks[i]->eval_records > 0)
+            return true;
+    return false;
+}
+
+/* Adds the text before a number so that it matches itself, and is safe inside a shell's single quotes. */
+static void add_literal(struct text *pattern, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\'')
+            text_printf(pattern, ".");
+        else if (text[i] == ' ' && (i == 0 || text[i - 1] != ' '))
+            text_printf(pattern, " +");
+        else if (text[i] != ' ')
+            text_printf(pattern, strchr("\\^$.|?*+()[]{}", text[i]) ? "\\%c" : "%c", text[i]);
+    }
+}
+
+/* A pattern that takes the line's first whole number as the step and its first fraction as the loss. */
+static char *suggest_pattern(const char *line)
+{
+    struct text pattern = {0};
+    bool has_step = false;
+    for (const char *at = line, *literal = line; *at;) {
+        size_t length = is_digit(*at) ? strspn(at, "0123456789.") : 0;
+        if (length == 0) {
+            at++;
+            continue;
+        }
+        bool is_fraction = memchr(at, '.', length - 1);
+        add_literal(&pattern, literal,
+                    (size_t)(at - literal) - (is_fraction && at > literal && at[-1] == '-'));
+        if (is_fraction) {
+            text_printf(&pattern, "(?<loss>-?[\\d.]+(?:e[-+]?\\d+)?|nan)");
+            return text_take(&pattern);
+        }
+        text_printf(&pattern, has_step ? "\\d+" : "(?<step>\\d+)");
+        has_step = true;
+        literal = at += strspn(at, "0123456789");
+    }
+    free(pattern.data);
+    return xstrdup("step (?<step>\\d+) loss (?<loss>\\S+)");
+}
+
+static void report_nothing_read(struct rule_context *context)
+{
+    const struct run *run = context->run;
+    struct finding *finding =
+        report(context, run->likeliest_line ? &run->likeliest_at : NULL,
+               run->line_count ? "no training step or metric was found" : "the log is empty");
+    if (!run->likeliest_line) {
+        finding_note(finding,
+                     "the job may be stuck at start-up, or its output may still be in a buffer or in another "
+                     "file");
+        finding_help(finding,
+                     "capture both streams unbuffered (python -u train.py > train.log 2>&1); if the job "
+                     "is still running, py-spy dump --pid PID shows where it waits");
+        return;
+    }
+    char *pattern = suggest_pattern(run->likeliest_line);
+    finding_quote(finding, run->likeliest_line);
+    finding_string(finding, "pattern", pattern);
+    finding_note(finding,
+                 "the job may be stuck at start-up, or print in a format that is not known; this line looks "
+                 "most like a metric line");
+    finding_help(finding, "if it is one, name its numbers with a pattern, for example --pattern '%s'",
+                 pattern);
+    free(pattern);
+}
+
+/* The format is known to be readable, so this is a start-up, or a last start that only exports or tests. */
+static void report_idle_restart(struct rule_context *context, const struct launch *trained)
+{
+    const struct launch *launch = context->launch;
+    double waited = context->live ? context->live->stalled_for : launch->last_time - launch->first_time;
+    struct finding *finding =
+        report(context, NULL, "launch %d has not trained; launch %d is the last that did", launch->number,
+               trained->number);
+    finding_help(finding, "--launch %d judges that one", trained->number);
+    if (context->status == STATUS_FINISHED || !(waited > threshold(context, &thresholds[RESTART_SECONDS])))
+        finding->severity = SEVERITY_NOTE;
+    else
+        finding_note(finding, "it has gone %s without a step", show_duration(waited).text);
+}
+
+static void check(struct rule_context *context)
+{
+    if (!context->is_verdict || (context->live && !context->live->input_ended) ||
+        shows_work(context->launch) || diagnosis_reaches(context->diagnosis, SEVERITY_WARNING))
+        return;
+    const struct launch *trained = context->launch->previous;
+    while (trained && !shows_work(trained))
+        trained = trained->previous;
+    if (trained)
+        report_idle_restart(context, trained);
+    else
+        report_nothing_read(context);
+}
+
+const struct rule no_steps_rule = {
+    .name = "no-steps",
+    .severity = SEVERITY_ERROR,
+    .summary = "the log shows no metric and no progress",
+    .explanation =
+        "Nothing in the log could be judged, and no other finding says why, so the run must not pass. Either the "
+        "job never reached its first step, or its output went elsewhere, or its lines are in a format that is not "
+        "known.\n\n"
+        "A launch that only evaluates has metrics and is left alone. A new launch that is still starting, after one "
+        "that trained, is a note until it has taken too long. A live run waits for the end of its input.\n\n"
+        "For an unknown format, give --pattern a regular expression whose named groups are step, epoch, rank or "
+        "the names of metrics. The finding suggests one for the likeliest line.",
+    .thresholds = thresholds,
+    .check = check,
+};

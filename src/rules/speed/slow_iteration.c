@@ -1,0 +1,179 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "rules/speed/speed.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    SECONDS,
+    LARGE_BATCH,
+    MANY_TOKENS,
+    MIN_POINTS
+};
+
+static const struct threshold thresholds[] = {
+    [SECONDS] =
+        {"seconds", 10, 0, 1e9,
+         "the longest steady step when --max-step-time is not given; ordinary GPU steps take under 2 s"},
+    [LARGE_BATCH] = {"large-batch", 1024, 1, 1e12, "samples in a step that explain a long one"},
+    [MANY_TOKENS] = {"many-tokens", 100000, 1, 1e12,
+                     "tokens in a step that explain a long one; language models use several times this"},
+    [MIN_POINTS] = {"min-points", 4, 1, 1e6, "timings needed after the first; fewer may all be warm-up"},
+    {0},
+};
+
+/* Warm-up fades out of a smoothed time slowly, so one that has lost a tenth of its level is not steady. */
+static const double STILL_FALLING = 0.9;
+
+static double tokens_per_step(const struct launch *launch, double seconds)
+{
+    const struct event *stated = launch_last_event(launch, EVENT_TOKENS);
+    const struct series *rate = launch_series_with(launch, ROLE_THROUGHPUT, TRAIT_TOKENS);
+    if (stated || !rate)
+        return stated ? stated->value : NAN;
+    return rate->last * seconds *
+           (rate->meaning.traits & TRAIT_PER_DEVICE ? fmax(launch_world_size(launch), 1) : 1);
+}
+
+/* Why such a step may be long by design, or NULL. The caller frees it. */
+static char *excuse(const struct rule_context *context, const struct pace *pace, double limit)
+{
+    const struct launch *launch = context->launch;
+    const struct event *accumulation = launch_last_event(launch, EVENT_ACCUMULATION);
+    double tokens = tokens_per_step(launch, pace->seconds), batch = launch_batch_size(launch);
+    if (has_rollouts(launch))
+        return xstrdup("each step of reinforcement learning includes its rollouts");
+    if (accumulation && pace->seconds / accumulation->value <= limit)
+        return xsprintf("each step accumulates %s micro-batches", show_count(accumulation->value).text);
+    if (tokens >= threshold(context, &thresholds[MANY_TOKENS]))
+        return xsprintf("each step holds about %s tokens", show_count(tokens).text);
+    if (batch >= threshold(context, &thresholds[LARGE_BATCH]))
+        return xsprintf("each step holds %s samples", show_count(batch).text);
+    return NULL;
+}
+
+static void note_time_left(const struct rule_context *context, struct finding *finding,
+                           const struct pace *pace)
+{
+    double left = launch_time_left(context->launch, pace);
+    if (!(left > 0) || context->status == STATUS_FINISHED)
+        return;
+    char *cost = describe_cost(context->launch, left);
+    finding_note(finding, "at this pace the remaining %s steps take %s",
+                 show_count(launch_steps_left(context->launch)).text, cost);
+    finding_number(finding, "hours_left", left / 3600);
+    free(cost);
+}
+
+static void note_device(struct finding *finding, const struct device_verdict *device)
+{
+    if (device->use == USE_GPU && device->event)
+        finding_note(finding, "line %u shows a GPU", device->event->at.line);
+    else if (device->use == USE_GPU)
+        finding_note(finding, "%s is above 0, so a GPU is in use", device->memory->name);
+    else if (device->use >= USE_CPU && !device->library_unproven)
+        finding_note(finding, "line %u shows that the job runs on the CPU", device->event->at.line);
+    else if (device->memory)
+        finding_note(finding, "%s is 0 on every line, which suggests that no GPU is in use",
+                     device->memory->name);
+    else if (device->event)
+        finding_note(finding, "line %u suggests that no GPU is in use", device->event->at.line);
+    else
+        finding_note(finding, "nothing in the log shows a GPU in use, and a CPU would be about this slow");
+}
+
+static void explain(struct rule_context *context, struct finding *finding, const struct pace *pace,
+                    double limit)
+{
+    const struct finding *cause = found(context, cpu_fallback_rule.name);
+    if (!cause || cause->severity == SEVERITY_NOTE)
+        cause = found(context, data_bottleneck_rule.name);
+    if (cause && cause->severity > SEVERITY_NOTE) {
+        finding->because = cause->rule;
+        return;
+    }
+    char *reason = context->options->max_step_time > 0 ? NULL : excuse(context, pace, limit);
+    if (reason) {
+        finding->severity = SEVERITY_NOTE;
+        finding_note(finding, "%s, which may explain it; --max-step-time sets a firm limit", reason);
+        free(reason);
+        return;
+    }
+    struct device_verdict device = device_verdict(context->launch);
+    note_device(finding, &device);
+    finding_help(finding,
+                 device.use == USE_GPU
+                     ? "watch nvidia-smi for a low load or another process on the GPU, look for a debug "
+                       "mode left on, then profile one step; if this pace is expected, set --max-step-time"
+                     : "check with nvidia-smi that the job is on a GPU; if not, look at "
+                       "CUDA_VISIBLE_DEVICES and at whether the framework's CUDA build matches the driver");
+}
+
+static bool is_steadily_above(const struct curve *curve, double limit)
+{
+    const double *late = curve->values + curve->count / 2;
+    size_t half = curve->count - curve->count / 2;
+    bool fading = curve->values[curve->count - 1] < STILL_FALLING * level_of(curve->values, curve->count) &&
+                  trend_of(curve->values, curve->count).agreement < -0.95;
+    return !fading && level_of(curve->values, curve->count) > limit && level_of(late, half) > limit;
+}
+
+static void report_pace(struct rule_context *context, const struct pace *pace, const struct curve *curve,
+                        double limit)
+{
+    struct finding *finding =
+        context->options->max_step_time > 0
+            ? report(context, curve->samples[0].at, "a step takes %s, over the limit of %s",
+                     show_duration(pace->seconds).text, show_duration(limit).text)
+            : report(context, curve->samples[0].at, "a step takes %s", show_duration(pace->seconds).text);
+    finding->until = *curve->samples[curve->count - 1].at;
+    finding->tentative = (double)curve->count < 2 * threshold(context, &thresholds[MIN_POINTS]);
+    finding_number(finding, "seconds_per_step", pace->seconds);
+    finding_number(finding, "limit", limit);
+    if (pace->series->origin == ORIGIN_PRINTED)
+        finding_metric(finding, pace->series);
+    finding_exhibit(finding, pace->series, "%s a step after warm-up", show_duration(pace->seconds).text);
+    note_time_left(context, finding, pace);
+    if (pace->doubtful && context->options->max_step_time == 0) {
+        finding->severity = SEVERITY_NOTE;
+        finding_note(finding,
+                     "the log does not show whether that is one step, or an epoch or a logging interval");
+    } else {
+        explain(context, finding, pace, limit);
+    }
+}
+
+static void check(struct rule_context *context)
+{
+    struct pace pace = launch_pace(context->launch);
+    if (!pace.series) {
+        not_checked(context, "the log has no step times or timestamps");
+        return;
+    }
+    double limit = context->options->max_step_time > 0 ? context->options->max_step_time
+                                                       : threshold(context, &thresholds[SECONDS]);
+    struct curve curve = pace_curve(context->launch, pace.series);
+    if (curve_points(&curve, 0, curve.count) < threshold(context, &thresholds[MIN_POINTS]))
+        not_checked(context, "too few steps were timed");
+    else if (is_steadily_above(&curve, limit))
+        report_pace(context, &pace, &curve, limit);
+    curve_free(&curve);
+}
+
+const struct rule slow_iteration_rule = {
+    .name = "slow-iteration",
+    .severity = SEVERITY_WARNING,
+    .summary = "steady steps take too long",
+    .explanation =
+        "The step time comes from a printed time or rate, from a progress bar that counts batches, or from the "
+        "lines' timestamps. It is the median after warm-up, so a slow first step and pauses for evaluation do not "
+        "count.\n\n"
+        "--max-step-time sets a firm limit. Past the default one, the finding is only a note where a large batch, "
+        "many tokens, gradient accumulation or rollouts explain the time, or where the figure may be for an epoch "
+        "or a whole logging interval.\n\n"
+        "The usual cause is a job that is not on the GPU at all: a wrong GPU id, or a CUDA build that does not "
+        "match the driver. A debug mode left on does the same.",
+    .thresholds = thresholds,
+    .check = check,
+};

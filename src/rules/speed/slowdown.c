@@ -1,0 +1,198 @@
+#include <math.h>
+
+#include "rules/speed/speed.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    RATIO,
+    MIN_POINTS,
+    MIN_STEPS
+};
+
+static const struct threshold thresholds[] = {
+    [RATIO] = {"ratio", 1.8, 1, 1e6,
+               "how many times longer a step has become; shared machines drift by up to about 1.5"},
+    [MIN_POINTS] = {"min-points", 5, 2, 1e6, "timings needed on each side of the change"},
+    [MIN_STEPS] = {"min-steps", 30, 0, 1e9,
+                   "steps needed on each side; prefetched batches make the first few fast"},
+    {0},
+};
+
+/* Each side must be this part of the run, or LONG_STRETCH values, so that a passing hiccup is not one. */
+static const double LEAST_PART = 0.08;
+enum {
+    LONG_STRETCH = 100
+};
+
+struct slowing {
+    size_t onset;
+    double before, after;
+};
+
+/* The first value from which the curve stays past the point a third of the way up. */
+static size_t onset_of(const struct curve *curve, size_t split, double before, double after, size_t window)
+{
+    double bar = before + (after - before) / 3;
+    size_t onset = split;
+    while (onset > window && level_of(curve->values + onset - window, window) > bar)
+        onset -= window / 2;
+    onset = onset > window ? onset - window / 2 : onset;
+    while (onset + 1 < curve->count && curve->values[onset] <= bar)
+        onset++;
+    return onset;
+}
+
+static bool find_slowing(const struct rule_context *context, const struct curve *curve,
+                         struct slowing *slowing)
+{
+    size_t least = (size_t)threshold(context, &thresholds[MIN_POINTS]);
+    size_t margin = (size_t)fmax((double)least, fmin(LEAST_PART * (double)curve->count, LONG_STRETCH));
+    if (curve->count < 2 * margin)
+        return false;
+    /* Ranks find a change anywhere but weigh it by length, so a late one is also sought in the end alone. */
+    struct change change = change_of(curve->values, curve->count, margin);
+    size_t tail = curve->count > 4 * margin ? curve->count - 4 * margin : 0;
+    struct change late = change_of(curve->values + tail, curve->count - tail, margin);
+    size_t split = late.after * change.before > change.after * late.before ? tail + late.index : change.index;
+
+    const double *values = curve->values;
+    size_t rest = curve->count - split, early = clamp_size(split / 2, least, split);
+    size_t final = clamp_size(rest / 2, margin, rest);
+    double before = level_of(values + (split - early) / 2, early),
+           after = level_of(values + curve->count - final, final);
+    before = fmin(before, level_of(values, split));
+    double ratio = threshold(context, &thresholds[RATIO]), middle = sqrt(before * after);
+    double steps = threshold(context, &thresholds[MIN_STEPS]);
+    *slowing = (struct slowing){onset_of(curve, split, before, after, least), before, after};
+    return before > 0 && after > ratio * before && quantile_of(values, split, 0.75) < middle &&
+           quantile_of(values + curve->count - final, final, 0.2) > middle &&
+           level_of(values + curve->count - least, least) > middle && curve_steps(curve, 0, split) >= steps &&
+           curve_steps(curve, split - 1, curve->count - 1) >= steps;
+}
+
+/* How many times its earlier level a series is after `progress`; NaN if that is unknown. */
+static double growth_at(const struct series *series, double progress)
+{
+    if (!series)
+        return NAN;
+    struct curve curve = curve_raw(series);
+    size_t split = curve_index_at(&curve, progress);
+    double growth = level_of(curve.values + split, curve.count - split) / level_of(curve.values, split);
+    curve_free(&curve);
+    return growth;
+}
+
+/* Why the steps may now hold more work, or NULL. */
+static const char *heavier_steps(const struct launch *launch, const struct curve *curve, size_t onset)
+{
+    double progress = curve->samples[onset].at->progress;
+    const struct series *rate = launch_series_of(launch, ROLE_THROUGHPUT, PHASE_TRAIN);
+    if (has_rollouts(launch))
+        return "rollouts take longer as the responses grow";
+    if (growth_at(launch_series_with(launch, ROLE_OTHER, TRAIT_BATCH_SIZE), progress) > 1.2)
+        return "the batch grew at the same time";
+    if (rate && growth_at(rate, progress) > 0.8 && rate->meaning.smoothing <= SMOOTHING_WINDOW)
+        return "the throughput held, so each step seems to hold more work";
+    for (size_t i = 0; i < launch->event_count; i++)
+        if (launch->events[i]->kind == EVENT_PLANNED_SHIFT &&
+            fabs(launch->events[i]->at.progress - progress) <
+                LEAST_PART * curve_steps(curve, 0, curve->count - 1))
+            return "the training recipe changed at about that step";
+    return NULL;
+}
+
+static void explain(struct rule_context *context, struct finding *finding, double progress, double added)
+{
+    const struct series *data = launch_series_of(context->launch, ROLE_DATA_TIME, PHASE_TRAIN);
+    double data_added = 0;
+    if (data) {
+        struct curve wait = curve_raw(data);
+        size_t split = curve_index_at(&wait, progress);
+        data_added = (level_of(wait.values + split, wait.count - split) - level_of(wait.values, split)) *
+                     data->meaning.scale;
+        curve_free(&wait);
+        finding_note(finding,
+                     data_added > added / 2 ? "most of the added time is in %s"
+                                            : "%s does not account for it",
+                     data->name);
+    }
+    const struct finding *bottleneck = found(context, data_bottleneck_rule.name);
+    if (data_added > added / 2 && bottleneck)
+        finding->because = bottleneck->rule;
+    finding_help(finding,
+                 data_added > added / 2
+                     ? "look for what else began to use the disk, the network or the CPUs at that time"
+                     : "look for another process on the GPUs or CPUs, for throttling (nvidia-smi -q -d "
+                       "PERFORMANCE) and for a list that grows each step; resuming from a checkpoint "
+                       "often restores the speed");
+}
+
+static void report_slowing(struct rule_context *context, const struct curve *curve,
+                           const struct slowing *slowing, bool in_seconds)
+{
+    const struct series *series = curve->series;
+    const struct where *onset = curve->samples[slowing->onset].at;
+    double ratio = slowing->after / slowing->before;
+    struct shown place = show_place(context->launch, onset);
+    struct finding *finding =
+        in_seconds
+            ? report(context, onset, "steps slowed from %s to %s around %s and stayed slow",
+                     show_duration(slowing->before).text, show_duration(slowing->after).text, place.text)
+            : report(context, onset, "%s fell from %s to %s around %s and stayed low", series->name,
+                     show_value(1 / slowing->before).text, show_value(1 / slowing->after).text, place.text);
+    finding->until = *curve->samples[curve->count - 1].at;
+    finding->tentative =
+        (double)(curve->count - slowing->onset) < 4 * threshold(context, &thresholds[MIN_POINTS]);
+    if (series->origin == ORIGIN_PRINTED)
+        finding_metric(finding, series);
+    finding_number(finding, "ratio", ratio);
+    finding_exhibit(finding, series, "%.1f times slower", ratio);
+    const char *reason = heavier_steps(context->launch, curve, slowing->onset);
+    if (reason) {
+        finding->severity = SEVERITY_NOTE;
+        finding_note(finding, "%s", reason);
+        return;
+    }
+    double added =
+        in_seconds ? level_of(curve->values + slowing->onset, curve->count - slowing->onset) - slowing->before
+                   : NAN;
+    note_cost(context, finding, added, onset);
+    explain(context, finding, onset->progress, added);
+}
+
+static void check(struct rule_context *context)
+{
+    struct pace pace = launch_pace(context->launch);
+    const struct series *series =
+        pace.series ? pace.series : launch_series_of(context->launch, ROLE_THROUGHPUT, PHASE_TRAIN);
+    if (!series) {
+        not_checked(context, "the log has no step times or timestamps");
+        return;
+    }
+    struct curve curve = pace_curve(context->launch, series);
+    struct slowing slowing;
+    if ((double)curve.count < 2 * threshold(context, &thresholds[MIN_POINTS]))
+        not_checked(context, "too few steps were timed");
+    else if (find_slowing(context, &curve, &slowing))
+        report_slowing(context, &curve, &slowing, pace.series);
+    else if (series->meaning.smoothing == SMOOTHING_RUN_MEAN)
+        not_checked(context, "the only step time is a mean over the whole run");
+    curve_free(&curve);
+}
+
+const struct rule slowdown_rule = {
+    .name = "slowdown",
+    .severity = SEVERITY_WARNING,
+    .summary = "the step time grew and stayed up",
+    .explanation =
+        "The run had a steady pace, lost it, suddenly or bit by bit, and is still slow on its last lines. Without "
+        "a step time, a printed throughput serves.\n\n"
+        "Pauses for evaluation and checkpoints, the slow start of each epoch, and a slow spell that ended are left "
+        "alone. Where the steps hold more work than before (a growing batch, longer rollouts, a planned change of "
+        "recipe) the finding is only a note.\n\n"
+        "Look for other processes on the machine, a throttled GPU, or something that the loop keeps adding to. "
+        "Stopping and resuming often restores the speed.",
+    .thresholds = thresholds,
+    .check = check,
+};
