@@ -1,7 +1,112 @@
-#include "cli/request.h"
+/* `trainvet metrics`: every point as CSV or JSON Lines. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/names.h"
+#include "cli/output.h"
+#include "report/export.h"
+#include "report/summary.h"
+
+/* `| head` has what it wanted. */
+static void leave_quietly(int signal_number)
+{
+    (void)signal_number;
+    _exit(EXIT_CLEAN);
+}
+
+/* Passes on what reading had to say; false if part of the run went unread. */
+static bool tell_remarks(const struct run *run)
+{
+    for (size_t i = 0; i < run->remark_count; i++) {
+        char *remark = describe_remark(run, &run->remarks[i]);
+        complain("%s", remark);
+        free(remark);
+    }
+    return first_gap(run) == NULL;
+}
+
+struct tally {
+    size_t runs_read;
+    bool read_all;
+};
+
+static struct tally export_runs(struct exporter *exporter, const struct request *request,
+                                const struct discovery *inputs, FILE *out)
+{
+    struct tally tally = {.read_all = inputs->problem_count == 0};
+    for (size_t i = 0; i < inputs->run_count && !ferror(out); i++) {
+        struct error error;
+        struct run *run = export_run(exporter, &inputs->runs[i], request->parse, &error);
+        if (error.message[0])
+            complain("%s", error.message);
+        tally.read_all &= run && tell_remarks(run) && !error.message[0];
+        tally.runs_read += run != NULL;
+        run_free(run);
+    }
+    return tally;
+}
+
+static bool check_metric(const struct exporter *exporter, const char *wanted)
+{
+    const char *name;
+    for (size_t i = 0; (name = export_metric_name(exporter, i)); i++)
+        if (strcmp(name, wanted) == 0)
+            return true;
+    struct guess guess = {.word = wanted};
+    for (size_t i = 0; (name = export_metric_name(exporter, i)); i++)
+        guess_offer(&guess, name);
+    struct error error;
+    guess_fail(&guess, "metric", guess.count ? NULL : "no metric was found", &error);
+    complain("%s", error.message);
+    return false;
+}
+
+/* False if there is nothing worth keeping. */
+static bool finish(struct exporter *exporter, const struct request *request, struct tally *tally)
+{
+    if (tally->runs_read == 0)
+        return false;
+    size_t known = 0;
+    for (size_t i = 0; i < request->metric_count; i++)
+        known += check_metric(exporter, request->metrics[i]);
+    tally->read_all &= known == request->metric_count;
+    if (known == 0 && request->metric_count > 0)
+        return false;
+    if (!export_metric_name(exporter, 0))
+        complain("no metric was found; `trainvet check` shows the likeliest line and how to read it");
+    struct error error;
+    bool finished = export_finish(exporter, &error);
+    if (!finished)
+        complain("%s", error.message);
+    return finished;
+}
+
+static int export_to(struct output *output, const struct request *request, const struct discovery *inputs)
+{
+    const struct export_options options = {.json = request->format && strcmp(request->format, "jsonl") == 0,
+                                           .wide = request->wide,
+                                           .names = request->metrics,
+                                           .name_count = request->metric_count};
+    struct exporter *exporter = export_new(output_stream(output), &options);
+    struct tally tally = export_runs(exporter, request, inputs, output_stream(output));
+    bool keep = ferror(output_stream(output)) || finish(exporter, request, &tally);
+    export_free(exporter);
+    if (keep)
+        return output_commit(output) && tally.read_all ? EXIT_CLEAN : EXIT_TROUBLE;
+    output_discard(output);
+    return EXIT_TROUBLE;
+}
 
 int command_metrics(struct request *request)
 {
-    (void)request;
-    return EXIT_TROUBLE;
+    signal(SIGPIPE, leave_quietly);
+    struct discovery inputs = discover_runs(request->arguments, request->argument_count, request->one_run);
+    for (size_t i = 0; i < inputs.problem_count; i++)
+        complain("%s", inputs.problems[i]);
+    struct output *output = output_open(request, &inputs, stdout);
+    int status = output ? export_to(output, request, &inputs) : EXIT_TROUBLE;
+    discovery_free(&inputs);
+    return status;
 }

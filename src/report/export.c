@@ -1,0 +1,194 @@
+/*
+ * The points of a lone file go straight out. A run of several files has launch numbers only once all
+ * are read, and the wide form has columns only once all runs are, so their points wait in a spool.
+ */
+#include "report/export.h"
+
+#include <stdlib.h>
+
+#include "input/reader.h"
+#include "report/export_rows.h"
+#include "report/export_spool.h"
+
+/* A run's names as fields, and each segment's launch. */
+struct exported_run {
+    char *name;
+    char **files;
+    size_t file_count;
+    int *launches;
+};
+
+/* A place as the parser gives it. It has no padding, so memcmp() compares two. */
+struct spot {
+    struct where at;
+    uint32_t run, segment;
+    int32_t rank;
+    uint32_t phase;
+};
+
+/* In the spool, this is followed by `length` bytes: a value's text, or a spot. */
+struct entry {
+    uint32_t metric : 26, length : 6;
+};
+
+enum {
+    SPOT_ENTRY = (1 << 26) - 1
+};
+
+struct exporter {
+    FILE *out;
+    const struct export_options *options;
+    struct catalog catalog;
+    struct exported_run *runs;
+    size_t run_count;
+
+    struct spot latest;
+    bool spooling;
+    struct spool spool;
+    struct long_rows long_rows;
+    struct wide_rows *wide_rows; /* only while the spool is read back */
+    struct error failure;
+};
+
+struct exporter *export_new(FILE *out, const struct export_options *options)
+{
+    struct exporter *exporter = xcalloc(1, sizeof *exporter);
+    *exporter = (struct exporter){.out = out,
+                                  .options = options,
+                                  .catalog = catalog_new(options),
+                                  .latest = {.run = UINT32_MAX},
+                                  .long_rows = {.out = out, .options = options}};
+    return exporter;
+}
+
+void export_free(struct exporter *exporter)
+{
+    for (size_t i = 0; i < exporter->run_count; i++) {
+        for (size_t j = 0; j < exporter->runs[i].file_count; j++)
+            free(exporter->runs[i].files[j]);
+        free(exporter->runs[i].files);
+        free(exporter->runs[i].launches);
+        free(exporter->runs[i].name);
+    }
+    free(exporter->runs);
+    catalog_free(&exporter->catalog);
+    spool_clear(&exporter->spool);
+    long_rows_free(&exporter->long_rows);
+    free(exporter);
+}
+
+static void write_spot(struct exporter *exporter, const struct spot *spot)
+{
+    const struct exported_run *run = &exporter->runs[spot->run];
+    struct place place = {.at = spot->at,
+                          .run = run->name,
+                          .file = run->files[spot->at.file],
+                          .launch = run->launches ? run->launches[spot->segment] : (int)spot->segment + 1,
+                          .rank = spot->rank,
+                          .phase = spot->phase};
+    if (exporter->wide_rows)
+        wide_rows_place(exporter->wide_rows, &place);
+    else
+        long_rows_place(&exporter->long_rows, &place);
+}
+
+static void replay_piece(void *context, struct span piece)
+{
+    struct exporter *exporter = context;
+    for (const char *at = piece.start; at < piece.start + piece.length;) {
+        struct entry entry;
+        memcpy(&entry, at, sizeof entry);
+        struct span body = {at + sizeof entry, entry.length};
+        at = body.start + body.length;
+        if (entry.metric == SPOT_ENTRY)
+            write_spot(exporter, memcpy(&exporter->latest, body.start, sizeof exporter->latest));
+        else if (exporter->wide_rows)
+            wide_rows_point(exporter->wide_rows, exporter->catalog.metrics[entry.metric], body);
+        else
+            long_rows_point(&exporter->long_rows, exporter->catalog.metrics[entry.metric], body);
+    }
+}
+
+static void spool_entry(struct spool *spool, uint32_t metric, const void *body, size_t length)
+{
+    struct entry entry = {metric, (uint32_t)length};
+    char *at = text_room(&spool->block, sizeof entry + length);
+    text_written(&spool->block, put_bytes(put_bytes(at, (const char *)&entry, sizeof entry), body, length));
+    spool_mark(spool);
+}
+
+static void take_point(void *context, const struct export_point *point)
+{
+    struct exporter *exporter = context;
+    if (point->series->origin != ORIGIN_PRINTED)
+        return;
+    const struct metric *metric = catalog_metric(&exporter->catalog, point->series);
+    if (!metric->chosen)
+        return;
+    struct spot spot = {*point->at, (uint32_t)exporter->run_count - 1, (uint32_t)point->segment,
+                        point->series->rank, point->series->phase};
+    if (memcmp(&spot, &exporter->latest, sizeof spot) != 0) {
+        exporter->latest = spot;
+        if (exporter->spooling)
+            spool_entry(&exporter->spool, SPOT_ENTRY, &spot, sizeof spot);
+        else
+            write_spot(exporter, &spot);
+    }
+    char spare[NUMBER_BYTES];
+    struct span value = value_text(point->value, point->printed, exporter->options->json, spare);
+    if (exporter->spooling)
+        spool_entry(&exporter->spool, metric->index, value.start, value.length);
+    else
+        long_rows_point(&exporter->long_rows, metric, value);
+}
+
+static void learn_from_run(struct exported_run *exported, const struct run *run, bool json)
+{
+    for (size_t i = 0; i < run->file_count; i++)
+        APPEND(exported->files, exported->file_count, string_field(run->files[i].path, json));
+    exported->launches = xcalloc(run->segment_count, sizeof *exported->launches);
+    for (size_t i = 0; i < run->segment_count; i++)
+        exported->launches[i] = run->segments[i]->launch;
+}
+
+struct run *export_run(struct exporter *exporter, const struct run_files *files, struct parse_options options,
+                       struct error *error)
+{
+    bool json = exporter->options->json;
+    APPEND(exporter->runs, exporter->run_count,
+           (struct exported_run){.name = string_field(files->name, json)});
+    struct exported_run *exported = &exporter->runs[exporter->run_count - 1];
+    exporter->spooling = exporter->options->wide || files->file_count > 1;
+    if (!exporter->spooling)
+        APPEND(exported->files, exported->file_count, string_field(shown_path(files->files[0].path), json));
+
+    options.on_point = take_point;
+    options.context = exporter;
+    struct run *run = load_run(files, &options, error);
+    if (run && exporter->spooling)
+        learn_from_run(exported, run, json);
+    if (!exporter->options->wide)
+        spool_replay(&exporter->spool, replay_piece, exporter, &exporter->failure);
+    return run;
+}
+
+bool export_finish(struct exporter *exporter, struct error *error)
+{
+    if (!exporter->options->wide) {
+        long_rows_finish(&exporter->long_rows);
+        *error = exporter->failure;
+        return error->message[0] == '\0';
+    }
+    exporter->wide_rows = wide_rows_new(exporter->out, &exporter->catalog, error);
+    if (!exporter->wide_rows)
+        return false;
+    bool replayed = spool_replay(&exporter->spool, replay_piece, exporter, error);
+    wide_rows_close(exporter->wide_rows);
+    exporter->wide_rows = NULL;
+    return replayed;
+}
+
+const char *export_metric_name(const struct exporter *exporter, size_t index)
+{
+    return index < exporter->catalog.count ? exporter->catalog.metrics[index]->name : NULL;
+}

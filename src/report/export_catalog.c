@@ -1,0 +1,89 @@
+#include "report/export_catalog.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "report/export_fields.h"
+
+enum {
+    RECENT_SLOTS = 16381 /* a prime, as addresses come at even strides */
+};
+
+struct catalog catalog_new(const struct export_options *options)
+{
+    return (struct catalog){.options = options, .recent = xcalloc(RECENT_SLOTS, sizeof(struct metric *))};
+}
+
+static int compare_metrics(const void *left, const void *right)
+{
+    const struct metric *a = left;
+    const struct metric *b = right;
+    if (a->phase != b->phase)
+        return (int)a->phase - (int)b->phase;
+    int order = strcmp(a->name, b->name);
+    if (order != 0)
+        return order;
+    return a->unit && b->unit ? strcmp(a->unit, b->unit) : !b->unit - !a->unit;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        struct metric *metric = catalog->metrics[i];
+        tdelete(metric, &catalog->tree, compare_metrics);
+        free(metric->name);
+        free(metric->unit);
+        free((char *)metric->before_value.start);
+        free((char *)metric->after_value.start);
+        free(metric);
+    }
+    free(catalog->metrics);
+    free(catalog->recent);
+}
+
+static bool is_chosen(const struct export_options *options, const char *name)
+{
+    for (size_t i = 0; i < options->name_count; i++)
+        if (strcmp(options->names[i], name) == 0)
+            return true;
+    return options->name_count == 0;
+}
+
+static struct metric *add_metric(struct catalog *catalog, const struct metric *key)
+{
+    bool json = catalog->options->json;
+    char *name = string_field(key->name, json);
+    char *unit = string_field(key->unit, json);
+    struct metric *metric = xcalloc(1, sizeof *metric);
+    *metric = (struct metric){
+        .name = xstrdup(key->name),
+        .unit = key->unit ? xstrdup(key->unit) : NULL,
+        .phase = key->phase,
+        .index = (uint32_t)catalog->count,
+        .chosen = is_chosen(catalog->options, key->name),
+        .before_value = span_of(json ? xsprintf(",\"metric\":%s,\"value\":", name) : xsprintf(",%s,", name)),
+        .after_value = span_of(xsprintf(",%s%s", json ? "\"unit\":" : "", unit)),
+    };
+    free(name);
+    free(unit);
+    APPEND(catalog->metrics, catalog->count, metric);
+    tsearch(metric, &catalog->tree, compare_metrics);
+    return metric;
+}
+
+const struct metric *catalog_metric(struct catalog *catalog, const struct series *series)
+{
+    const struct metric key = {
+        .name = series->name, .unit = catalog->options->wide ? NULL : series->unit, .phase = series->phase};
+    struct metric **slot = &catalog->recent[(uintptr_t)series % RECENT_SLOTS];
+    if (!*slot || compare_metrics(*slot, &key) != 0) {
+        struct metric *const *known = tfind(&key, &catalog->tree, compare_metrics);
+        *slot = known ? *known : add_metric(catalog, &key);
+    }
+    return *slot;
+}
+
+bool catalog_has(const struct catalog *catalog, const char *name, enum phase phase)
+{
+    return tfind(&(struct metric){.name = (char *)name, .phase = phase}, &catalog->tree, compare_metrics);
+}

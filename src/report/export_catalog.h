@@ -1,0 +1,26 @@
+/* The distinct metrics of an export, each with its text worked out once. */
+#pragma once
+
+#include "report/export.h"
+
+struct metric {
+    char *name, *unit;
+    enum phase phase;
+    uint32_t index; /* in the catalog */
+    bool chosen;
+    struct span before_value, after_value; /* in a row of the long form */
+};
+
+struct catalog {
+    const struct export_options *options;
+    struct metric **metrics; /* in order of first use */
+    size_t count;
+    void *tree;             /* for tsearch() */
+    struct metric **recent; /* a cache, by the address of a series */
+};
+
+struct catalog catalog_new(const struct export_options *options);
+void catalog_free(struct catalog *catalog);
+const struct metric *catalog_metric(struct catalog *catalog, const struct series *series);
+/* For the wide form, which has no units. */
+bool catalog_has(const struct catalog *catalog, const char *name, enum phase phase);

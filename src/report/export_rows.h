@@ -1,0 +1,40 @@
+/* The two shapes of an export. Each is told of a place, and then of the points there. */
+#pragma once
+
+#include "report/export_catalog.h"
+#include "report/export_fields.h"
+
+enum {
+    EXPORT_BLOCK_BYTES = 64 << 10
+};
+
+struct place {
+    struct where at;
+    const char *run, *file; /* as fields; they last as long as the export */
+    int launch, rank;
+    enum phase phase;
+};
+
+/* The fields from `run` to the time, which the wide form calls `timestamp` and gives with no phase. */
+void add_place(struct text *text, const struct place *place, const struct export_options *options);
+
+/* A row for each point. Starts zeroed but for the first two members. */
+struct long_rows {
+    FILE *out;
+    const struct export_options *options;
+    struct text block, start, end; /* unwritten rows; what the rows of one place start and end with */
+    bool has_header;
+};
+
+void long_rows_place(struct long_rows *rows, const struct place *place);
+void long_rows_point(struct long_rows *rows, const struct metric *metric, struct span value);
+/* Writes what is left, and the header if no row has brought it. */
+void long_rows_finish(struct long_rows *rows);
+void long_rows_free(struct long_rows *rows);
+
+/* A row for each step of each rank. NULL if there are too many columns. The catalog must be complete. */
+struct wide_rows *wide_rows_new(FILE *out, const struct catalog *catalog, struct error *error);
+void wide_rows_place(struct wide_rows *rows, const struct place *place);
+void wide_rows_point(struct wide_rows *rows, const struct metric *metric, struct span value);
+/* Writes what is left and frees `rows`. */
+void wide_rows_close(struct wide_rows *rows);
