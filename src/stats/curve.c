@@ -11,12 +11,17 @@ enum {
     LONGEST_STRIDE = 10, /* a first step past this many logging intervals was not the run's first */
 };
 
-static void push(struct curve *curve, double value, const struct where *at, double points)
+static void push(struct curve *curve, double value, struct sample sample)
 {
     if (!isfinite(value))
         return;
     curve->values[curve->count] = value;
-    curve->samples[curve->count++] = (struct sample){at, points};
+    curve->samples[curve->count++] = sample;
+}
+
+static void push_point(struct curve *curve, double value, const struct where *at, double points)
+{
+    push(curve, value, (struct sample){at, points, value, at});
 }
 
 static void reserve(struct curve *curve, size_t more)
@@ -30,7 +35,9 @@ static void push_buckets(struct curve *curve, const struct series *series)
     reserve(curve, series->bucket_count);
     for (size_t i = 0; i < series->bucket_count; i++) {
         const struct bucket *bucket = &series->buckets[i];
-        push(curve, bucket_level(bucket), &bucket->last_at, bucket->count - bucket->non_finite);
+        push(curve, bucket_level(bucket),
+             (struct sample){&bucket->last_at, bucket->count - bucket->non_finite, bucket->max,
+                             &bucket->max_at});
     }
 }
 
@@ -38,19 +45,44 @@ static void push_epoch_ends(struct curve *curve, const struct series *series)
 {
     reserve(curve, series->epoch_count + 1);
     for (size_t i = 0; i < series->epoch_count; i++)
-        push(curve, series->epochs[i].last, &series->epochs[i].last_at, (double)series->epochs[i].count);
+        push_point(curve, series->epochs[i].last, &series->epochs[i].last_at,
+                   (double)series->epochs[i].count);
 
     /* The epoch under way counts once its mean has had half an epoch to settle. */
     const struct epoch_row *last = &series->epochs[series->epoch_count - 1];
     const struct where *now = &series->buckets[series->bucket_count - 1].last_at;
     double length = last->last_at.progress - last[-1].last_at.progress;
     if (2 * (now->progress - last->last_at.progress) >= length)
-        push(curve, series->last, now, (double)last->count);
+        push_point(curve, series->last, now, (double)last->count);
+}
+
+static bool same_moment(const struct where *a, const struct where *b)
+{
+    return a->progress == b->progress && !(a->epoch < b->epoch || a->epoch > b->epoch);
+}
+
+/* An evaluation is the points that have no training between them. */
+static void push_evaluations(struct curve *curve, const struct series *series)
+{
+    reserve(curve, series->bucket_count);
+    bool is_running_mean = series->meaning.smoothing == SMOOTHING_EPOCH_MEAN;
+    double sum = 0, points = 0;
+    for (size_t i = 0; i < series->bucket_count; i++) {
+        const struct bucket *bucket = &series->buckets[i];
+        sum += bucket->sum;
+        points += bucket->count - bucket->non_finite;
+        if (i + 1 < series->bucket_count && same_moment(&bucket->last_at, &bucket[1].first_at))
+            continue;
+        push_point(curve, is_running_mean ? bucket->last : sum / points, &bucket->last_at, points);
+        sum = points = 0;
+    }
 }
 
 static void push_series(struct curve *curve, const struct series *series)
 {
-    if (series->meaning.smoothing == SMOOTHING_EPOCH_MEAN && series->epoch_count >= FEWEST_EPOCHS)
+    if (series->phase == PHASE_EVAL && series->buckets[series->bucket_count - 1].last_at.progress > 0)
+        push_evaluations(curve, series);
+    else if (series->meaning.smoothing == SMOOTHING_EPOCH_MEAN && series->epoch_count >= FEWEST_EPOCHS)
         push_epoch_ends(curve, series);
     else
         push_buckets(curve, series);

@@ -7,6 +7,8 @@
 struct sample {
     const struct where *at; /* of its last point */
     double points;          /* how many finite points it stands for */
+    double peak;            /* the highest of a bucket's points; otherwise the value itself */
+    const struct where *peak_at;
 };
 
 struct curve {
@@ -19,7 +21,10 @@ struct curve {
 
 /* One value for each bucket that has a finite point. */
 struct curve curve_raw(const struct series *series);
-/* The same, except that an epoch mean, once a few epochs have ended, gives its value at each epoch's end. */
+/*
+ * The same, except that an epoch mean, once a few epochs have ended, gives its value at each epoch's end,
+ * and an evaluation that prints a line for each batch gives one value.
+ */
 struct curve curve_of(const struct series *series);
 /* The same, after the values from the earlier launches that this one resumes. */
 struct curve curve_resumed(const struct launch *launch, const struct series *series);

@@ -24,6 +24,9 @@ struct change {
 /* The likeliest single shift in level with at least `margin` values on each side. */
 struct change change_of(const double *values, size_t count, size_t margin);
 
+/* Where the values went above `line` for good, a few exceptions aside; `count` if they did not. */
+size_t crossing_of(const double *values, size_t count, double line);
+
 /* The levels of `blocks` equal stretches, written to `levels`. Needs 0 < blocks <= count. */
 void block_levels(const double *values, size_t count, double *levels, size_t blocks);
 /* The index at which stretch `block` of those begins. */

@@ -1,0 +1,172 @@
+/* Mixed precision is on and the run does not converge. The symptoms are the earlier rules' findings. */
+#include <math.h>
+
+#include "rules/numbers/numbers.h"
+#include "stats/select.h"
+
+enum {
+    SKIPPED
+};
+
+static const struct threshold thresholds[] = {
+    [SKIPPED] = {"skipped", 0.5, 0, 1,
+                 "The share of steps that the scaler may skip. A healthy one skips about 1 in 1,000."},
+    {0},
+};
+
+enum {
+    FEWEST_STEPS = 100
+}; /* start-up alone skips about 20 */
+
+/* In the order in which they best describe the run. */
+static const struct symptom {
+    const struct rule *rule;
+    const char *fact, *help;
+} symptoms[] = {
+    {&nan_loss_rule, "the loss is not finite",
+     "run once without AMP to confirm; if that trains, use bf16 or compute the loss (IoU, softmax, sums) in fp32"},
+    {&divergence_rule, "the loss diverges",
+     "run once without AMP, or with bf16, to confirm; if it diverges there too, lower the learning rate"},
+    {&not_learning_rule, "the loss does not fall",
+     "run once without AMP to confirm; small gradients may underflow in fp16, so keep fp32 master gradients "
+     "(Paddle: master_grad), use O1 rather than O2, or use bf16"},
+    {&eval_stuck_rule, "the score stays at 0",
+     "evaluate once in fp32 to confirm; an EMA copy of the weights that is held in fp16 gives this, so keep it in fp32"},
+};
+
+static const struct symptom most_skipped = {
+    &loss_scale_collapse_rule, "most steps are skipped",
+    "run once without AMP to confirm; if that trains, use bf16 or compute the loss (IoU, softmax, sums) in fp32"};
+
+static const struct finding *finding_of(const struct rule_context *context, const struct symptom *symptom)
+{
+    const struct finding *finding = alarm_of(context, symptom->rule->name);
+    if (!finding)
+        return NULL;
+    if (symptom->rule == &nan_loss_rule)
+        return finding->severity == SEVERITY_ERROR && finding->rank == NO_RANK ? finding : NULL;
+    /* A rate of 0 explains a flat loss by itself. */
+    if (symptom->rule != &divergence_rule && alarm_of(context, zero_lr_rule.name) &&
+        !alarm_of(context, loss_scale_collapse_rule.name))
+        return NULL;
+    if (symptom->rule == &eval_stuck_rule)
+        return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(finding->evidence, "value")) < 0.01
+                   ? finding
+                   : NULL;
+    return finding;
+}
+
+static double steps_skipped(const struct launch *launch)
+{
+    double most = 0;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *series = launch->series[i];
+        double skipped = series->meaning.role == ROLE_LOSS_SCALE && series->origin == ORIGIN_MESSAGE
+                             ? (double)series->count
+                             : 0;
+        bool counts_skips = series->meaning.traits & TRAIT_SKIPPED_STEPS;
+        if (counts_skips && series->meaning.smoothing == SMOOTHING_PEAK)
+            skipped = series->last - series_first(series).value;
+        else
+            for (size_t j = 0; counts_skips && j < series->bucket_count; j++)
+                skipped += series->buckets[j].sum;
+        most = fmax(most, skipped);
+    }
+    return most;
+}
+
+/* The share of steps that were skipped; 0 if the log cannot tell, or if the loss falls all the same. */
+static double share_skipped(const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    double steps = lead && lead->counts_steps ? lead->last.progress - lead->first.progress : 0;
+    double skipped = steps >= FEWEST_STEPS ? steps_skipped(launch) : 0;
+    const struct series *loss = launch_main_loss(launch);
+    if (skipped == 0 || !loss)
+        return 0;
+    struct curve curve = curve_of(loss);
+    bool learns = isfinite(loss->last) && curve_falls(&curve, 0, 0.05);
+    curve_free(&curve);
+    return learns ? 0 : fmin(skipped / steps, 1);
+}
+
+/* The symptom is folded under this finding in a report, so its evidence is repeated here. */
+static void adopt(struct finding *finding, const struct finding *symptom, bool with_notes)
+{
+    if (symptom->exhibit_count > 0) {
+        finding_metric(finding, symptom->exhibits[0].series);
+        finding_exhibit(finding, symptom->exhibits[0].series, "%s", symptom->exhibits[0].caption);
+    }
+    for (size_t i = 0; with_notes && i < symptom->note_count; i++)
+        finding_note(finding, "%s", symptom->notes[i]);
+}
+
+static void explain(const struct rule_context *context, const struct finding *lead, double skipped,
+                    struct finding *finding)
+{
+    for (size_t i = 0; i <= COUNT_OF(symptoms); i++) {
+        const struct finding *symptom =
+            finding_of(context, i < COUNT_OF(symptoms) ? &symptoms[i] : &most_skipped);
+        if (!symptom)
+            continue;
+        adopt(finding, symptom, symptom == lead);
+        finding->tentative &= symptom->tentative;
+        if (symptom->where.progress < finding->where.progress)
+            finding->where = symptom->where;
+    }
+    if (skipped > 0.05) {
+        finding_note(finding, "the scaler skipped %.0f%% of the steps", 100 * skipped);
+        finding_number(finding, "skipped_share", skipped);
+    }
+    const struct event *sign = launch_last_event(context->launch, EVENT_AMP);
+    if (sign && sign->value == PRECISION_FP16)
+        finding_note(finding, "line %u shows that AMP is on; that it is the cause is likely, not proven",
+                     (unsigned)sign->at.line);
+    else
+        finding_note(finding, "%s that AMP is on; that it is the cause is likely, not proven",
+                     context->options->amp ? "--amp says" : "the loss scale shows");
+}
+
+static void check(struct rule_context *context)
+{
+    if (!amp_is_on(context)) {
+        if (!launch_first_event(context->launch, EVENT_AMP))
+            not_checked(context, "the log does not say whether mixed precision is on (--amp declares it)");
+        return;
+    }
+    const struct symptom *symptom = symptoms;
+    while (symptom < symptoms + COUNT_OF(symptoms) && !finding_of(context, symptom))
+        symptom++;
+    double skipped = share_skipped(context->launch);
+    const struct finding *lead = NULL;
+    if (symptom < symptoms + COUNT_OF(symptoms))
+        lead = finding_of(context, symptom);
+    else if (skipped > threshold(context, &thresholds[SKIPPED]))
+        symptom = &most_skipped;
+    else
+        return;
+    const struct progress *progress = launch_lead(context->launch);
+    struct finding *finding = report(context, lead ? &lead->where : &progress->first,
+                                     "the run does not converge under mixed precision: %s", symptom->fact);
+    finding->until = lead ? lead->until : progress->last;
+    finding->tentative = lead && lead->tentative;
+    explain(context, lead, skipped, finding);
+    finding_help(finding, "%s", symptom->help);
+}
+
+const struct rule amp_nonconvergence_rule = {
+    .name = "amp-nonconvergence",
+    .severity = SEVERITY_ERROR,
+    .summary = "Mixed precision is on and the run does not converge",
+    .explanation =
+        "Finds a run under fp16 mixed precision whose loss is NaN, diverges or does not fall, whose score stays "
+        "at 0, or whose scaler skips most steps. The findings for those symptoms are folded under this one. "
+        "That AMP is the cause is likely, not proven: one run without it settles the matter.\n\n"
+        "AMP is on if the log says so, if a loss scale moves, or if you pass `--amp`; Paddle prints no sign of "
+        "it. The rule leaves alone overflows at start-up, an occasional cut, bf16, a NaN that began on one "
+        "rank, and a flat loss that a learning rate of 0 explains.\n\n"
+        "For a NaN, use bf16 or compute the loss in fp32. For a flat loss, keep fp32 master gradients. For a "
+        "falling loss with a score of 0, keep the EMA weights in fp32.",
+    .thresholds = thresholds,
+    .check = check,
+};

@@ -1,0 +1,164 @@
+/* A loss that rose far above its earlier level and stayed there. */
+#include <math.h>
+
+#include "rules/numbers/numbers.h"
+#include "stats/rise.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    RATIO,
+    UNDONE,
+    LASTING,
+    SURENESS
+};
+
+static const struct threshold thresholds[] = {
+    [RATIO] = {"ratio", 2, 1.1, 1e12,
+               "How many times its lowest level the loss must reach. Warm-up and new loss terms add less."},
+    [UNDONE] =
+        {"undone", 0.5, 0, 100,
+         "The share of the loss's fall, on a log scale, that the rise must undo. A loss near 0 doubles for no reason."},
+    [LASTING] = {"lasting", 5, 3, 1e6, "Lines for which it must stay up. Fewer may be a spike."},
+    [SURENESS] =
+        {"sureness", 6, 0, 1e3,
+         "Standard errors by which it must be up. The lowest level is picked from many, so 3 is too few."},
+    {0},
+};
+
+enum {
+    BLOW_UP = 10,            /* a factor that no schedule or new term explains */
+    UNSTEADY_BLOW_UP = 1000, /* the same for a loss that need not fall */
+    MOST_PARTS = 32,         /* that are looked at beside the main loss */
+    SETTLED_STEPS = 300,     /* the spikes of large models pass in fewer */
+    SETTLED_LINES = 20,
+};
+
+static bool rises(const struct rule_context *context, const struct curve *curve, struct rise *rise)
+{
+    double ratio = threshold(context, &thresholds[RATIO]);
+    struct rise_test test = {.ratio = pow(ratio, 0.6),
+                             .sureness = threshold(context, &thresholds[SURENESS]),
+                             .held = (size_t)threshold(context, &thresholds[LASTING])};
+    if (!curve_rise(curve, test, rise))
+        return false;
+    double undone = rise_undoes(rise);
+    bool had_learnt = rise->fall >= test.ratio;
+    /* A model that is back at chance may be less than twice as bad as it was. */
+    if (had_learnt && undone >= 0.9)
+        return true;
+    /* A fine-tune often rises as its rate warms up, and a contrastive loss as its queue fills. */
+    bool from_the_start = !had_learnt && (rise->onset < curve->count / 4 || is_warming_up(context->launch));
+    return rise->ratio >= (from_the_start ? ratio * ratio : ratio) &&
+           (undone >= threshold(context, &thresholds[UNDONE]) ||
+            (rise->ratio >= ratio * BLOW_UP && undone > 0.3));
+}
+
+/* The losses beside the main one that rose too; returns how many were looked at. */
+static size_t add_risen_parts(const struct rule_context *context, const struct series *loss,
+                              struct metric_list *risen)
+{
+    size_t looked_at = 1;
+    for (size_t i = 0; i < context->launch->series_count && looked_at < MOST_PARTS; i++) {
+        const struct series *part = context->launch->series[i];
+        if (part == loss || !is_loss_beside(part, loss) || is_running_sum(context, part))
+            continue;
+        struct curve curve = curve_of(part);
+        struct rise rise;
+        if (rises(context, &curve, &rise))
+            metric_list_add(risen, part);
+        curve_free(&curve);
+        looked_at++;
+    }
+    return looked_at;
+}
+
+static void report_rise(struct rule_context *context, const struct curve *curve, const struct rise *rise,
+                        const struct metric_list *risen)
+{
+    const struct series *loss = curve->series;
+    size_t onset = clamp_size(rise->onset, curve->inherited, curve->count - 1);
+    const struct where *start = curve->samples[onset].at, *end = curve->samples[curve->count - 1].at;
+    bool on_its_way_back = rise->recovering && rise_undoes(rise) < 1;
+    struct finding *finding =
+        report(context, start, "%s rose from %s to %s and %s", loss->name, show_value(rise->low).text,
+               show_value(rise->now).text, on_its_way_back ? "is coming back down" : "stayed up");
+    finding->until = *end;
+    finding->severity = on_its_way_back ? SEVERITY_NOTE : finding->severity;
+    double lines = curve_points(curve, onset, curve->count);
+    finding->tentative = rise->recovering || curve->count - onset < 8 ||
+                         (rise->ratio < UNSTEADY_BLOW_UP &&
+                          (counts_steps(context->launch) ? end->progress - start->progress < SETTLED_STEPS
+                                                         : lines < SETTLED_LINES));
+    metric_list_attach(risen, finding);
+    finding_exhibit(finding, loss, "up since %s", show_place(context->launch, start).text);
+    if (risen->count > 1 && risen->count <= 3)
+        finding_exhibit(finding, risen->series[1], "rose with it");
+    else if (risen->count > 1)
+        finding_note(finding, "%zu other losses rose with it", risen->count - 1);
+    if (rise->fall > 1.3 && fabs(rise_undoes(rise) - 1) < 0.2)
+        finding_note(finding, "that is where it began, so what the model had learnt is lost");
+    finding_number(finding, "from", rise->low);
+    finding_number(finding, "to", rise->now);
+    note_onset(context, finding);
+    finding_help(finding,
+                 "restart from before the rise with a lower learning rate and gradient clipping; check "
+                 "that the rate suits the total batch size and that zero_grad() is called");
+}
+
+static bool is_explained(const struct rule_context *context, const struct curve *curve,
+                         const struct rise *rise)
+{
+    if (losses_need_not_fall(context->launch))
+        return rise->ratio < UNSTEADY_BLOW_UP * fmax(rise->fall, 1);
+    if (rise->ratio >= BLOW_UP * fmax(rise->fall, 1))
+        return false;
+    /* A resume with other settings may start on another level. */
+    bool at_resume = curve->inherited > 0 && rise->onset <= curve->inherited;
+    /* In a long log, a few lines are too little to tell a modest rise from a spike. */
+    bool is_brief = rise->ratio < BLOW_UP && curve->count - rise->onset < curve->count / 100;
+    return at_resume || is_brief || is_planned_shift(context->launch, curve, rise->onset);
+}
+
+static void judge(struct rule_context *context, const struct curve *curve)
+{
+    struct rise rise;
+    if (!rises(context, curve, &rise) || is_explained(context, curve, &rise))
+        return;
+    struct metric_list risen = {0};
+    metric_list_add(&risen, curve->series);
+    size_t looked_at = add_risen_parts(context, curve->series, &risen);
+    /* With no total, one term may well rise as the others fall. */
+    if ((curve->series->meaning.traits & TRAIT_TOTAL) || 2 * risen.count > looked_at ||
+        (rise.ratio >= BLOW_UP && rise.fall > 1.3))
+        report_rise(context, curve, &rise, &risen);
+}
+
+static void check(struct rule_context *context)
+{
+    const struct series *loss = loss_to_judge(context);
+    if (!loss)
+        return;
+    struct curve curve = curve_resumed(context->launch, loss);
+    if ((double)curve.count < threshold(context, &thresholds[LASTING]) + 2 || curve.inherited == curve.count)
+        not_checked(context, "the loss has too few points");
+    else
+        judge(context, &curve);
+    curve_free(&curve);
+}
+
+const struct rule divergence_rule = {
+    .name = "divergence",
+    .severity = SEVERITY_ERROR,
+    .summary = "The loss rose far above its earlier level and stayed",
+    .explanation =
+        "Finds a training loss that ends at a multiple of its lowest level, beyond its own noise, having given "
+        "back much of what it had gained; or that is back where it began. Loss terms that rose with it are "
+        "part of the same finding. A loss that is coming back down is a note.\n\n"
+        "It leaves alone a rise in warm-up, a loss term that is switched on late, a warm restart of the "
+        "learning rate, the wandering of a loss that is near 0, and GAN and policy losses short of a blow-up.\n\n"
+        "Restart from before the rise with a lower learning rate and gradient clipping. Check that the rate "
+        "suits the total batch size, and that zero_grad() is called.",
+    .thresholds = thresholds,
+    .check = check,
+};

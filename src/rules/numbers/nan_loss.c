@@ -1,0 +1,261 @@
+/* A loss that is NaN or infinite, and the rank that had it first. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rules/numbers/hidden_nan.h"
+#include "rules/numbers/numbers.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    LASTING,
+    SHARE
+};
+
+static const struct threshold thresholds[] = {
+    [LASTING] =
+        {"lasting", 3, 1, 1e9,
+         "Lines in a row after which a NaN is taken to stay. A scaler skips one bad batch and goes on."},
+    [SHARE] =
+        {"share", 0.01, 0, 1,
+         "The share of lines that makes passing NaNs a warning. Rarer ones are a note: they cost few steps."},
+    {0},
+};
+
+enum {
+    LONGEST_LULL = 20, /* finite points that may lie between the NaNs of one outbreak */
+};
+
+/* A bar shows nan until its first step is done. */
+static bool has_real_nan(const struct series *series)
+{
+    if (series->non_finite == 0 || !series_is_measure(series, ROLE_LOSS))
+        return false;
+    const struct where *first = &series->buckets[0].first_at;
+    bool only_first = series->non_finite == 1 && !isfinite(series->buckets[0].first);
+    return !(only_first && (series->count > 1 || first->step == 0));
+}
+
+/* The first NaN of the outbreak that a series ends in, or else its first NaN of all. */
+static struct point outbreak_of(const struct series *series)
+{
+    if (isfinite(series->last))
+        return series->first_non_finite;
+    const struct bucket *start = NULL;
+    uint64_t lull = 0, seen = 0;
+    for (size_t i = series->bucket_count; i-- > 0 && lull <= LONGEST_LULL;) {
+        const struct bucket *bucket = &series->buckets[i];
+        lull = bucket->non_finite ? 0 : lull + bucket->count;
+        start = bucket->non_finite ? bucket : start;
+        seen += bucket->non_finite;
+    }
+    if (!start || seen == series->non_finite)
+        return series->first_non_finite;
+    return (struct point){series->last, isfinite(start->first) ? start->last_at : start->first_at};
+}
+
+struct outbreak {
+    struct metric_list list;
+    const struct series *first; /* the series that went first */
+    struct point start;
+    bool lasts;      /* some loss is not finite at the end */
+    bool ranks_tied; /* another rank went at the same step */
+};
+
+static void add_to_outbreak(struct outbreak *outbreak, const struct series *series)
+{
+    struct point start = outbreak_of(series);
+    bool lasts = !isfinite(series->last);
+    if (lasts && !outbreak->lasts)
+        *outbreak = (struct outbreak){.lasts = true};
+    if (lasts != outbreak->lasts)
+        return;
+    metric_list_add(&outbreak->list, series);
+    if (!outbreak->first || start.at.progress < outbreak->start.at.progress) {
+        outbreak->first = series;
+        outbreak->start = start;
+        outbreak->ranks_tied = false;
+    } else if (start.at.progress == outbreak->start.at.progress && series->rank != outbreak->first->rank) {
+        outbreak->ranks_tied = true;
+    }
+}
+
+static struct outbreak find_outbreak(const struct launch *launch, enum phase phase)
+{
+    struct outbreak outbreak = {0};
+    for (size_t i = 0; i < launch->series_count; i++)
+        if (launch->series[i]->phase == phase && has_real_nan(launch->series[i]))
+            add_to_outbreak(&outbreak, launch->series[i]);
+    return outbreak;
+}
+
+/* Gradients are shared, so only a finite loss on every other rank at that very step shows the source. */
+static void blame_rank(const struct launch *launch, const struct outbreak *outbreak, struct finding *finding)
+{
+    const struct series *first = outbreak->first;
+    if (first->rank == NO_RANK || outbreak->ranks_tied)
+        return;
+    int witnesses = 0;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *peer = launch->series[i];
+        if (peer->rank == first->rank || peer->rank == NO_RANK || peer->phase != first->phase ||
+            strcmp(peer->name, first->name) != 0 || !series_is_measure(peer, ROLE_LOSS))
+            continue;
+        double finite_until =
+            isfinite(peer->last) ? series_last(peer).at.progress : peer->last_finite_at.progress;
+        if (finite_until < outbreak->start.at.progress)
+            return;
+        witnesses++;
+    }
+    if (witnesses == 0)
+        return;
+    finding->rank = first->rank;
+    finding_note(finding, "rank %d went first: the loss was still finite at that step on the other %s",
+                 first->rank, witnesses > 1 ? "ranks" : "rank");
+}
+
+static void note_lead_up(const struct outbreak *outbreak, struct finding *finding)
+{
+    struct curve curve = curve_raw(outbreak->first);
+    size_t end = curve_index_at(&curve, outbreak->start.at.progress);
+    size_t recent = clamp_size(end, 0, LONGEST_LULL);
+    double usual = level_of(curve.values + end - recent, recent);
+    if (end == 0)
+        finding_note(finding,
+                     "it is %s from its first line, which points to the data, the labels or the precision",
+                     show_value(outbreak->start.value).text);
+    else if (usual > 0 && curve.samples[end - 1].peak > 3 * usual)
+        finding_note(finding, "it had just shot up from about %s to %s", show_value(usual).text,
+                     show_value(curve.samples[end - 1].peak).text);
+    else if (end >= 3)
+        finding_note(finding, "it was about %s just before, with no sudden rise", show_value(usual).text);
+    curve_free(&curve);
+}
+
+static double trailing_non_finite(const struct series *series)
+{
+    struct point tail[SERIES_TAIL];
+    size_t count = series_tail(series, tail), run = 0;
+    while (run < count && !isfinite(tail[count - 1 - run].value))
+        run++;
+    return (double)run;
+}
+
+static struct finding *report_outbreak(struct rule_context *context, const struct outbreak *outbreak)
+{
+    const struct series *first = outbreak->first;
+    struct shown value = show_value(outbreak->start.value),
+                 place = show_place(context->launch, &outbreak->start.at);
+    bool several = outbreak->list.count > 1;
+    char *names = metric_list_names(&outbreak->list);
+    const char *during = first->phase == PHASE_EVAL ? " in evaluation" : "";
+    struct finding *finding = outbreak->lasts
+                                  ? report(context, &outbreak->start.at, "%s %s %s%s from %s on", names,
+                                           several ? "are" : "is", value.text, during, place.text)
+                                  : report(context, &outbreak->start.at, "%s %s %s%s at %s, and recovered",
+                                           names, several ? "were" : "was", value.text, during, place.text);
+    free(names);
+    if (outbreak->lasts)
+        finding->until = series_last(first).at;
+    metric_list_attach(&outbreak->list, finding);
+    finding_exhibit(finding, first, "not finite on %s of %s lines",
+                    show_count((double)first->non_finite).text, show_count((double)first->count).text);
+    blame_rank(context->launch, outbreak, finding);
+    return finding;
+}
+
+static struct finding *judge_training(struct rule_context *context, const struct outbreak *outbreak)
+{
+    const struct series *first = outbreak->first, *total = launch_main_loss(context->launch);
+    double lasting = threshold(context, &thresholds[LASTING]), nans = (double)first->non_finite;
+    struct finding *finding = report_outbreak(context, outbreak);
+    if (total && total->non_finite == 0 && (total->meaning.traits & TRAIT_TOTAL) &&
+        total->rank == first->rank && series_last(total).at.progress >= outbreak->start.at.progress &&
+        series_last(first).at.progress > outbreak->start.at.progress) {
+        finding->severity = SEVERITY_NOTE;
+        finding_note(finding, "%s stays finite, so this may be a mean over nothing", total->name);
+        return finding;
+    }
+    if (!outbreak->lasts) {
+        bool is_common = nans >= threshold(context, &thresholds[SHARE]) * (double)first->count;
+        finding->severity = is_common ? SEVERITY_WARNING : SEVERITY_NOTE;
+    }
+    finding->tentative = (outbreak->lasts ? trailing_non_finite(first) : nans) < lasting;
+    if (outbreak->list.count > 1 && total && outbreak_of(total).at.progress > outbreak->start.at.progress)
+        finding_note(finding, "%s went first", first->name);
+    note_lead_up(outbreak, finding);
+    return finding;
+}
+
+static struct finding *judge_evaluation(struct rule_context *context, const struct outbreak *outbreak)
+{
+    struct finding *finding = report_outbreak(context, outbreak);
+    finding->severity = outbreak->lasts ? SEVERITY_WARNING : SEVERITY_NOTE;
+    finding->tentative = trailing_non_finite(outbreak->first) < threshold(context, &thresholds[LASTING]);
+    if (launch_main_loss(context->launch))
+        finding_note(finding, "the training loss is finite");
+    finding_help(finding,
+                 "look for an empty or fully masked evaluation batch, and for BatchNorm statistics or EMA "
+                 "weights that overflow in half precision");
+    return finding;
+}
+
+static struct finding *judge(struct rule_context *context)
+{
+    double lasting = threshold(context, &thresholds[LASTING]);
+    struct outbreak outbreak = find_outbreak(context->launch, PHASE_TRAIN);
+    if (outbreak.lasts)
+        return judge_training(context, &outbreak);
+    const struct event *message = launch_last_event(context->launch, EVENT_NAN_REPORTED);
+    struct finding *finding = report_nan_printed_as_zero(context, lasting);
+    finding = finding ? finding : report_nan_left_out(context, lasting);
+    if (!finding && outbreak.first && !(message && message->value == 1))
+        finding = judge_training(context, &outbreak);
+    finding = finding ? finding : report_nan_message(context, lasting);
+    if (finding)
+        return finding;
+    outbreak = find_outbreak(context->launch, PHASE_EVAL);
+    return outbreak.first ? judge_evaluation(context, &outbreak) : NULL;
+}
+
+static void check(struct rule_context *context)
+{
+    struct finding *finding = judge(context);
+    if (!finding && !launch_main_loss(context->launch))
+        not_checked(context, "the log has no training loss");
+    if (!finding || finding->severity == SEVERITY_NOTE || finding->help)
+        return;
+    note_onset(context, finding);
+    if (finding->rank != NO_RANK)
+        finding_help(
+            finding,
+            "look at the batch that rank %d read at that step, and at its GPU; resume from before it",
+            finding->rank);
+    else if (finding->severity == SEVERITY_ERROR)
+        finding_help(
+            finding,
+            "a NaN in the weights does not heal, so restart from before it: lower the learning rate, clip "
+            "gradients, and check the batch and any log, sqrt or division in the loss");
+    else
+        finding_help(
+            finding,
+            "check those batches for empty or bad labels, and any log, sqrt or division in the loss");
+}
+
+const struct rule nan_loss_rule = {
+    .name = "nan-loss",
+    .severity = SEVERITY_ERROR,
+    .summary = "A loss is NaN or infinite, also where the framework hides it",
+    .explanation =
+        "Finds a loss that is NaN or infinite. That includes a NaN that Hugging Face prints as 0.0, one that "
+        "Megatron leaves out of the line, and one that the trainer reports in words. When several ranks print "
+        "their own loss and one has the NaN a step before the others, that rank is named.\n\n"
+        "A NaN that stays is an error. One that passes, or that only evaluation has, is a warning, or a note "
+        "if it is rare. A term that is NaN beside a finite total is a note. A NaN gradient norm is not this: "
+        "under fp16 it marks a skipped step.\n\n"
+        "A NaN in the weights does not heal, so stop the run and restart from before it. After a rise, lower "
+        "the learning rate and clip gradients. With no rise, check the batch, and any log, sqrt or division in the loss.",
+    .thresholds = thresholds,
+    .check = check,
+};

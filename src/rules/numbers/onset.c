@@ -1,0 +1,166 @@
+/* What else happened where a fault began. */
+#include <math.h>
+#include <string.h>
+
+#include "rules/numbers/numbers.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    RECENT = 20,     /* values that show what was usual */
+    JUST_BEFORE = 5, /* values in which a precursor is looked for */
+    NORM_JUMP = 5,   /* healthy gradient norms seldom jump by this factor */
+    RATE_JUMP = 2,   /* no smooth schedule gains this factor in a few lines, once under way */
+};
+
+static size_t back(size_t index, size_t distance)
+{
+    return index > distance ? index - distance : 0;
+}
+
+/* The first of the values just before `where`, or at it, that is `factor` times what was usual. */
+static const struct sample *jump_before(const struct curve *curve, const struct where *where, double factor,
+                                        double *usual)
+{
+    size_t end = clamp_size(curve_index_at(curve, where->progress) + 1, 0, curve->count);
+    size_t start = clamp_size(back(end, JUST_BEFORE + 1), 3, end);
+    *usual = level_of(curve->values + back(start, RECENT), start - back(start, RECENT));
+    for (size_t i = start; i<end && * usual> 0; i++)
+        if (curve->samples[i].peak >= factor * *usual &&
+            curve->samples[i].peak_at->progress <= where->progress)
+            return &curve->samples[i];
+    return NULL;
+}
+
+static bool note_jump(const struct launch *launch, struct finding *finding, const struct series *series,
+                      double factor)
+{
+    struct curve curve = curve_raw(series);
+    double usual;
+    const struct sample *jump = jump_before(&curve, &finding->where, factor, &usual);
+    if (jump) {
+        bool is_first = jump->peak_at->progress < finding->where.progress;
+        finding_note(finding, "%s %s, from about %s to %s at %s", series->name,
+                     is_first ? "moved first" : "jumped with it", show_value(usual).text,
+                     show_value(jump->peak).text, show_place(launch, jump->peak_at).text);
+        if (is_first)
+            finding_string(finding, "moved_first", series->name);
+    }
+    curve_free(&curve);
+    return jump != NULL;
+}
+
+static void note_norm(const struct launch *launch, struct finding *finding)
+{
+    const struct series *norm = launch_series_of(launch, ROLE_GRADIENT_NORM, PHASE_TRAIN);
+    if (!norm || (finding->metric_count > 0 && strcmp(finding->metrics[0], norm->name) == 0) ||
+        note_jump(launch, finding, norm, NORM_JUMP))
+        return;
+    if (!isfinite(norm->last) && norm->non_finite < norm->count &&
+        norm->last_finite_at.progress < norm->first_non_finite.at.progress &&
+        norm->first_non_finite.at.progress < finding->where.progress) {
+        finding_note(finding, "%s moved first: it is %s from %s", norm->name,
+                     show_value(norm->first_non_finite.value).text,
+                     show_place(launch, &norm->first_non_finite.at).text);
+        finding_string(finding, "moved_first", norm->name);
+    }
+}
+
+static void note_rate(const struct launch *launch, struct finding *finding)
+{
+    const struct series *rate = launch_series_of(launch, ROLE_LEARNING_RATE, PHASE_TRAIN);
+    if (!rate)
+        return;
+    struct curve curve = curve_raw(rate);
+    size_t at = curve_index_at(&curve, finding->where.progress);
+    if (at >= 2 && at < curve.count) {
+        const double *now = &curve.values[at];
+        if (now[0] > now[-1] && now[-1] > now[-2] && now[0] < RATE_JUMP * now[-2])
+            finding_note(finding, "%s was still rising then, and had reached %s", rate->name,
+                         show_value(*now).text);
+        else if (at > JUST_BEFORE && *now > 0)
+            note_jump(launch, finding, rate, RATE_JUMP);
+    }
+    curve_free(&curve);
+}
+
+static void note_checkpoint(const struct launch *launch, struct finding *finding)
+{
+    const struct where *onset = &finding->where;
+    const struct event *last = NULL;
+    for (size_t i = 0; i < launch->event_count; i++) {
+        const struct event *event = launch->events[i];
+        bool is_before = event->at.file == onset->file ? event->at.line < onset->line
+                                                       : event->at.progress < onset->progress;
+        if (event->kind == EVENT_CHECKPOINT && is_before &&
+            (!last || event->at.progress >= last->at.progress))
+            last = event;
+    }
+    if (!last)
+        return;
+    struct shown place = show_place(launch, &last->at);
+    if (last->label)
+        finding_note(finding, "the last checkpoint from before it is %s, saved at %s", last->label,
+                     place.text);
+    else
+        finding_note(finding, "the last checkpoint from before it was saved at %s", place.text);
+    finding_string(finding, "last_checkpoint", last->label ? last->label : place.text);
+}
+
+void note_onset(const struct rule_context *context, struct finding *finding)
+{
+    note_rate(context->launch, finding);
+    note_norm(context->launch, finding);
+    note_checkpoint(context->launch, finding);
+}
+
+/* A stretch of progress around the place where a loss rose. */
+struct window {
+    double from, to;
+};
+
+static bool is_within(struct window window, const struct where *at)
+{
+    return at->progress >= window.from && at->progress <= window.to;
+}
+
+static bool term_starts_in(const struct series *term, struct window window)
+{
+    for (size_t i = 0; i < term->bucket_count; i++)
+        if (term->buckets[i].max > 0 || term->buckets[i].min < 0)
+            return is_within(window, &term->buckets[i].last_at);
+    return false;
+}
+
+/* A warm restart: the rate goes back up to a height that it had come down from. */
+static bool rate_restarts_in(const struct series *rate, struct window window)
+{
+    double highest = 0, lowest_since = 0;
+    for (size_t i = 0; i < rate->bucket_count && rate->buckets[i].first_at.progress <= window.to; i++) {
+        const struct bucket *bucket = &rate->buckets[i];
+        if (is_within(window, &bucket->last_at) && bucket->last > RATE_JUMP * lowest_since &&
+            highest > RATE_JUMP * lowest_since && bucket->last <= 1.1 * highest)
+            return true;
+        lowest_since = bucket->max >= highest ? bucket->last : fmin(lowest_since, bucket->min);
+        highest = fmax(highest, bucket->max);
+    }
+    return false;
+}
+
+bool is_planned_shift(const struct launch *launch, const struct curve *loss, size_t index)
+{
+    size_t reach = clamp_size(loss->count / 50, 2, loss->count);
+    size_t from = clamp_size(back(index, reach), loss->inherited + 1, loss->count - 1);
+    size_t to = clamp_size(index + reach, from, loss->count - 1);
+    struct window window = {loss->samples[from].at->progress, loss->samples[to].at->progress};
+    for (size_t i = 0; i < launch->event_count; i++)
+        if (launch->events[i]->kind == EVENT_PLANNED_SHIFT && is_within(window, &launch->events[i]->at))
+            return true;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *term = launch->series[i];
+        if (term != loss->series && is_loss_beside(term, loss->series) && term_starts_in(term, window))
+            return true;
+    }
+    const struct series *rate = launch_series_of(launch, ROLE_LEARNING_RATE, PHASE_TRAIN);
+    return rate && rate_restarts_in(rate, window);
+}

@@ -1,0 +1,125 @@
+/* An evaluation loss that climbs while the training loss falls. */
+#include <math.h>
+
+#include "rules/numbers/numbers.h"
+#include "rules/numbers/scores.h"
+#include "stats/rise.h"
+#include "stats/robust.h"
+#include "stats/select.h"
+
+enum {
+    RATIO,
+    UNDONE,
+    TRAINING_FALL
+};
+
+static const struct threshold thresholds[] = {
+    [RATIO] =
+        {"ratio", 1.12, 1, 1e6,
+         "How many times its lowest level the evaluation loss must reach. Most good runs end a few percent up."},
+    [UNDONE] =
+        {"undone", 0.1, 0, 100,
+         "The share of its fall, on a log scale, that it must give back. A loss near 0 drifts by large ratios."},
+    [TRAINING_FALL] =
+        {"training-fall", 0.05, 0, 1,
+         "The share by which the training loss must fall meanwhile. Without that, both are just noisy."},
+    {0},
+};
+
+enum {
+    LASTING = 3,
+    SURENESS = 4,
+};
+
+/* Kendall's tau from which a stretch is a climb, and not a bump. */
+static const double steady = 0.5;
+
+static size_t lowest_value(const struct curve *curve)
+{
+    size_t lowest = 0;
+    for (size_t i = 1; i < curve->count; i++)
+        lowest = curve->values[i] < curve->values[lowest] ? i : lowest;
+    return lowest;
+}
+
+static bool climbs(const struct rule_context *context, const struct curve *curve, struct rise *rise)
+{
+    struct rise_test test = {threshold(context, &thresholds[RATIO]), SURENESS, LASTING};
+    return curve_rise(curve, test, rise) && !rise->recovering &&
+           rise_undoes(rise) >= threshold(context, &thresholds[UNDONE]) &&
+           trend_of(curve->values + rise->lowest, curve->count - rise->lowest).agreement >= steady;
+}
+
+static void report_climb(struct rule_context *context, const struct curve *eval, const struct rise *rise,
+                         const struct curve *train)
+{
+    const struct launch *launch = context->launch;
+    size_t best = lowest_value(eval);
+    const struct where *turn = eval->samples[clamp_size(best, eval->inherited, eval->count - 1)].at;
+    struct finding *finding =
+        report(context, turn, "the evaluation loss rose from %s to %s while the training loss fell",
+               show_value(eval->values[best]).text, show_value(eval->values[eval->count - 1]).text);
+    finding->until = *eval->samples[eval->count - 1].at;
+    finding->tentative = eval->count - rise->onset < (size_t)2 * LASTING;
+    finding_metric(finding, eval->series);
+    finding_metric(finding, train->series);
+    finding_number(finding, "best", eval->values[best]);
+    struct shown best_place = show_place(launch, eval->samples[best].at);
+    finding_exhibit(finding, eval->series, "in evaluation: lowest at %s", best_place.text);
+    finding_exhibit(finding, train->series, "in training: still falling");
+
+    const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
+    struct point top = score ? series_best(score) : (struct point){0};
+    if (score && top.at.progress > turn->progress)
+        finding_note(finding, "%s was best later, %s at %s, so the model may only be growing overconfident",
+                     score->name, show_value(top.value).text, show_place(launch, &top.at).text);
+    finding_help(finding,
+                 "keep the checkpoint from about %s; stop earlier, or add data, augmentation or weight decay",
+                 best_place.text);
+}
+
+static void judge(struct rule_context *context, const struct curve *eval, const struct series *loss)
+{
+    struct rise rise;
+    if (!climbs(context, eval, &rise))
+        return;
+    struct curve train = curve_of(loss);
+    size_t from =
+        rise.lowest < eval->inherited ? 0 : curve_index_at(&train, eval->samples[rise.lowest].at->progress);
+    if (curve_falls(&train, from, threshold(context, &thresholds[TRAINING_FALL])))
+        report_climb(context, eval, &rise, &train);
+    curve_free(&train);
+}
+
+static void check(struct rule_context *context)
+{
+    const struct series *eval_loss = launch_series_of(context->launch, ROLE_LOSS, PHASE_EVAL);
+    if (!eval_loss) {
+        not_checked(context, "the log has no evaluation loss");
+        return;
+    }
+    const struct series *loss = loss_to_judge(context);
+    if (!loss || is_running_sum(context, eval_loss) || losses_need_not_fall(context->launch))
+        return;
+    struct curve eval = score_curve(context->launch, eval_loss);
+    if (eval.count < LASTING + 2 || eval.inherited == eval.count)
+        not_checked(context, "there are too few evaluations");
+    else
+        judge(context, &eval, loss);
+    curve_free(&eval);
+}
+
+const struct rule overfitting_rule = {
+    .name = "overfitting",
+    .severity = SEVERITY_WARNING,
+    .summary = "The evaluation loss climbs as the training loss falls",
+    .explanation =
+        "Finds an evaluation loss that has climbed steadily from its lowest level, beyond its own noise, while "
+        "the training loss went on falling. The finding says where it was lowest, and whether the main score "
+        "was still getting better after that.\n\n"
+        "It leaves alone a gap between the two losses that does not grow, a drift of a few percent, a noisy "
+        "evaluation, a bump that passes, and two losses that rise together, which is `divergence`.\n\n"
+        "Keep the checkpoint from the lowest point. Stop earlier, or add data, augmentation or weight decay.",
+    .thresholds = thresholds,
+    .check = check,
+};

@@ -1,0 +1,51 @@
+/* Phrases that the Numbers rules share. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "rules/numbers/numbers.h"
+
+enum {
+    MOST_NAMES = 6, /* in one sentence */
+};
+
+void metric_list_add(struct metric_list *list, const struct series *series)
+{
+    if (list->count == COUNT_OF(list->series))
+        return;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->series[i]->name, series->name) == 0)
+            return;
+    list->series[list->count++] = series;
+}
+
+char *metric_list_names(const struct metric_list *list)
+{
+    size_t named = list->count <= MOST_NAMES ? list->count : MOST_NAMES / 2;
+    struct text names = {0};
+    for (size_t i = 0; i < named; i++)
+        text_add_item(&names, list->series[i]->name, i, list->count);
+    if (named < list->count)
+        text_printf(&names, " and %zu more", list->count - named);
+    return text_take(&names);
+}
+
+void metric_list_attach(const struct metric_list *list, struct finding *finding)
+{
+    for (size_t i = 0; i < list->count; i++)
+        finding_metric(finding, list->series[i]);
+}
+
+struct shown show_stretch(const struct launch *launch, const struct where *from, const struct where *to)
+{
+    double count = round(to->progress - from->progress), epochs = floor(to->epoch - from->epoch);
+    const char *unit = counts_steps(launch) ? "step" : "line";
+    if (epochs >= (counts_steps(launch) ? 5 : 1)) {
+        count = epochs;
+        unit = "epoch";
+    }
+    struct shown shown;
+    snprintf(shown.text, sizeof shown.text, "%.30s %s%s", show_count(fmax(count, 1)).text, unit,
+             count > 1 ? "s" : "");
+    return shown;
+}

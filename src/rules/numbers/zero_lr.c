@@ -1,0 +1,137 @@
+/* A learning rate that is really 0, as against one that is printed with too few digits. */
+#include <math.h>
+
+#include "rules/numbers/numbers.h"
+#include "stats/select.h"
+
+enum {
+    STEPS,
+    ROUNDED_STEPS,
+    ROUNDED_SHARE
+};
+
+static const struct threshold thresholds[] = {
+    [STEPS] = {"steps", 50, 1, 1e12,
+               "Steps at a rate of exactly 0. Overflows at start-up hold a scheduler at 0 for about 20."},
+    [ROUNDED_STEPS] =
+        {"rounded-steps", 500, 1, 1e12,
+         "The same for a rate printed as 0.000000, which a warm-up shows for some hundred steps."},
+    [ROUNDED_SHARE] = {"rounded-share", 0.25, 0, 1,
+                       "The share of the run that such a rate must cover. A cosine schedule ends with less."},
+    {0},
+};
+
+enum {
+    FEWEST_LINES = 5
+};
+
+/* A rate that rounds to 0 at this last digit is too small to train with. At a coarser one it may be fine. */
+static const double telling_digit = 1.5e-6;
+
+/* Python prints a true 0 as `0` or `0.0`, and any other rate with its own exponent. */
+static bool prints_exactly(const struct series *rate)
+{
+    return rate->resolution < 1e-9 || (rate->resolution >= 0.1 && series_max(rate) == 0);
+}
+
+/* The rate that went to 0 last, if every parameter group's did: a frozen group has 0 by design. */
+static const struct series *last_to_stop(const struct launch *launch)
+{
+    const struct series *last = NULL;
+    double latest = -INFINITY;
+    for (size_t i = 0; i < launch->series_count; i++) {
+        const struct series *rate = launch->series[i];
+        if (!series_is_measure(rate, ROLE_LEARNING_RATE) || rate->phase != PHASE_TRAIN)
+            continue;
+        size_t start = trailing_zeros_start(rate);
+        if (start == rate->bucket_count)
+            return NULL;
+        if (rate->buckets[start].first_at.progress > latest) {
+            latest = rate->buckets[start].first_at.progress;
+            last = rate;
+        }
+    }
+    return last;
+}
+
+static bool lasts_long(const struct rule_context *context, const struct series *rate, size_t start)
+{
+    const struct where *since = &rate->buckets[start].first_at;
+    struct where end = series_last(rate).at;
+    double steps = end.progress - since->progress;
+    double share = steps / fmax(end.progress - series_first(rate).at.progress, 1);
+    if (rate->bucket_count - start < FEWEST_LINES)
+        return false;
+    /* Where steps are not counted, a line is most often several, and an epoch many. */
+    if (!counts_steps(context->launch))
+        steps = fmax(2 * steps, 100 * (end.epoch - since->epoch));
+    if (prints_exactly(rate))
+        return steps >= threshold(context, &thresholds[STEPS]) && share >= 0.05;
+    return steps >= threshold(context, &thresholds[ROUNDED_STEPS]) &&
+           share >= threshold(context, &thresholds[ROUNDED_SHARE]);
+}
+
+static void report_zero(struct rule_context *context, const struct series *rate, size_t start,
+                        const struct series *flat_loss)
+{
+    const struct where *since = &rate->buckets[start].first_at;
+    struct where end = series_last(rate).at;
+    struct shown stretch = show_stretch(context->launch, since, &end);
+    struct finding *finding = report(context, since, "%s is 0 for %s %s", rate->name,
+                                     start == 0 ? "all" : "the last", stretch.text);
+    finding->until = end;
+    /* A slow warm-up may yet show its first digit. */
+    finding->tentative = start == 0 && !prints_exactly(rate);
+    finding_metric(finding, rate);
+    finding_exhibit(finding, rate, "0 since %s", show_place(context->launch, since).text);
+    if (flat_loss)
+        finding_exhibit(finding, flat_loss, "does not fall in that time");
+    if (!prints_exactly(rate))
+        finding_note(finding, "it is printed rounded, so it may be anything under %s",
+                     show_value(rate->resolution / 2).text);
+    finding_help(
+        finding, "%s",
+        start == 0 && !launch_is_resumed(context->launch)
+            ? "check the configured rate, and that the scheduler is stepped and is set up in only one place"
+            : "the schedule seems to have ended before the run: match its length to the run's, and check "
+              "that an epoch schedule is not stepped every batch");
+}
+
+static void check(struct rule_context *context)
+{
+    const struct launch *launch = context->launch;
+    if (!launch_series_of(launch, ROLE_LEARNING_RATE, PHASE_TRAIN)) {
+        not_checked(context, "the log has no learning rate");
+        return;
+    }
+    const struct series *rate = last_to_stop(launch);
+    size_t start = rate ? trailing_zeros_start(rate) : 0;
+    if (!rate || !lasts_long(context, rate, start))
+        return;
+    const struct series *loss = launch_main_loss(launch);
+    if (!prints_exactly(rate) && (rate->resolution > telling_digit || !loss)) {
+        not_checked(context, "the learning rate is printed with too few digits");
+        return;
+    }
+    struct curve curve = loss ? curve_of(loss) : (struct curve){0};
+    /* A loss that falls proves that the rate in use is not 0. */
+    if (!curve_falls(&curve, curve_index_at(&curve, rate->buckets[start].first_at.progress), 0.02))
+        report_zero(context, rate, start, curve.count > 0 ? loss : NULL);
+    curve_free(&curve);
+}
+
+const struct rule zero_lr_rule = {
+    .name = "zero-lr",
+    .severity = SEVERITY_WARNING,
+    .summary = "The learning rate is truly 0 for long",
+    .explanation =
+        "Finds a run that ends in a long stretch in which every printed learning rate is 0 and the loss does "
+        "not fall. Those steps change nothing.\n\n"
+        "A rate printed as 0.000000 is usually rounding, so it must last much longer; one with fewer decimals "
+        "proves nothing. The rule leaves alone warm-up, the end of a schedule, a frozen parameter group beside "
+        "others that train, and any stretch in which the loss falls.\n\n"
+        "If it was never above 0, check the configured rate and that the scheduler is set up in only one "
+        "place. If it decayed to 0, match the schedule's length to the run's, also after a resume.",
+    .thresholds = thresholds,
+    .check = check,
+};
