@@ -60,3 +60,9 @@ class CommandTest(unittest.TestCase):
     def rules(self):
         """The name of every rule."""
         return re.findall(r"^  (\S+) +(?:note|warning|error) ", self.trainvet("explain").stdout, re.M)
+
+    def assert_refused(self, done, words):
+        """The command gave up, with one line that holds `words`."""
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        self.assertRegex(done.stderr, r"\Atrainvet: [^\n]+\n\Z")
+        self.assertIn(words, done.stderr)
