@@ -46,7 +46,8 @@ static const struct command commands[] = {
      "Draw curves in the terminal",
      "trainvet plot train.log\n"
      "trainvet plot fp32.log amp.log --metric loss --log-scale\n",
-     "Several runs or ranks are overlaid, and findings are marked.\n\n"
+     "Draws the curves that findings are about, then the loss, the score and the step time; --metric chooses "
+     "others. Several runs or ranks are overlaid, and findings are marked.\n\n"
      "Exit status: 0, or 2 if trainvet could not do its job."},
     {"compare", FOR_COMPARE, command_compare, 2, SIZE_MAX, "trainvet compare [OPTIONS] BASE OTHER...",
      "Set runs side by side",

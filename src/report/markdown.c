@@ -77,7 +77,7 @@ static void write_block(FILE *out, const struct exhibit *exhibits, size_t exhibi
         write_paragraphs(out, &style, 4, quotes[i]);
 }
 
-static void write_headline(FILE *out, const char *before, const struct finding *finding)
+static void write_fact(FILE *out, const char *before, const struct finding *finding)
 {
     fprintf(out, "%s**%s** `%s`: ", before, severity_name(finding->severity), finding->rule);
     write_between(out, "", finding->message, "\n");
@@ -86,7 +86,7 @@ static void write_headline(FILE *out, const char *before, const struct finding *
 static void write_story(FILE *out, const struct diagnosis *diagnosis, size_t first)
 {
     const struct finding *cause = diagnosis->findings[first];
-    write_headline(out, "\n", cause);
+    write_fact(out, "\n", cause);
     if (is_history(diagnosis, cause))
         return;
     write_block(out, cause->exhibits, cause->exhibit_count, cause->quotes, cause->quote_count);
@@ -97,7 +97,7 @@ static void write_story(FILE *out, const struct diagnosis *diagnosis, size_t fir
     for (size_t i = 0; i < cause->note_count; i++)
         write_between(out, "- note: ", cause->notes[i], "\n");
     for (size_t i = first + 1, end = story_end(diagnosis, first); i < end; i++)
-        write_headline(out, "- ", diagnosis->findings[i]);
+        write_fact(out, "- ", diagnosis->findings[i]);
     if (story_help(diagnosis, first))
         write_between(out, "- **help**: ", story_help(diagnosis, first), "\n");
 }

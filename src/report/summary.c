@@ -42,6 +42,13 @@ bool run_passes(const struct diagnosis *diagnosis, enum severity fail_on)
     return !diagnosis_reaches(diagnosis, fail_on) && !first_gap(diagnosis->run);
 }
 
+enum severity verdict_severity(const struct diagnosis *diagnosis)
+{
+    if (!run_passes(diagnosis, SEVERITY_ERROR))
+        return SEVERITY_ERROR;
+    return run_passes(diagnosis, SEVERITY_WARNING) ? SEVERITY_NOTE : SEVERITY_WARNING;
+}
+
 const char *path_of(const struct run *run, const struct where *where)
 {
     return where->line > 0 && where->file < run->file_count ? run->files[where->file].path : NULL;

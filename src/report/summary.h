@@ -13,6 +13,8 @@ size_t story_end(const struct diagnosis *diagnosis, size_t first);
 const char *story_help(const struct diagnosis *diagnosis, size_t first);
 /* The run was read in full and has no finding at or above `fail_on`. */
 bool run_passes(const struct diagnosis *diagnosis, enum severity fail_on);
+/* How grave the run is as a whole; a note if nothing is wrong with it. */
+enum severity verdict_severity(const struct diagnosis *diagnosis);
 /* The file that a place lies in, or NULL if the place is unknown. Borrowed. */
 const char *path_of(const struct run *run, const struct where *where);
 

@@ -176,15 +176,10 @@ static void write_summary(FILE *out, const struct diagnosis *diagnosis, const st
     free(unchecked);
 }
 
-static enum ink verdict_ink(const struct diagnosis *diagnosis)
+void write_headline(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
 {
-    if (diagnosis_reaches(diagnosis, SEVERITY_ERROR) || first_gap(diagnosis->run))
-        return INK_RED;
-    return diagnosis_reaches(diagnosis, SEVERITY_WARNING) ? INK_YELLOW : INK_GREEN;
-}
-
-static void write_headline(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style)
-{
+    enum severity severity = verdict_severity(diagnosis);
+    enum ink verdict_ink = severity == SEVERITY_NOTE ? INK_GREEN : severity_ink(severity);
     char *verdict = describe_verdict(diagnosis);
     char *run = describe_run(diagnosis);
     char *context = xsprintf("(%s)", run);
@@ -192,7 +187,7 @@ static void write_headline(FILE *out, const struct diagnosis *diagnosis, const s
     bool fits = !style->wrap || column + strlen(context) <= (size_t)style->width;
     fputs(ink(style, INK_BOLD), out);
     write_inert(out, span_of(diagnosis->run->name));
-    fprintf(out, "%s: %s%s%s%s  ", ink(style, INK_PLAIN), ink(style, verdict_ink(diagnosis)), verdict,
+    fprintf(out, "%s: %s%s%s%s  ", ink(style, INK_PLAIN), ink(style, verdict_ink), verdict,
             ink(style, INK_PLAIN), fits ? "" : "\n");
     write_wrapped(out, style, fits ? column : 2, 3, context);
     free(context);
