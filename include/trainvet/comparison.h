@@ -25,7 +25,7 @@ enum outcome {
     OUTCOME_SAME, /* within the noise and the tolerance */
     OUTCOME_BETTER,
     OUTCOME_WORSE,
-    OUTCOME_UNJUDGED, /* shown only: a part of the loss, or steps of different sizes */
+    OUTCOME_UNJUDGED, /* shown only: a GAN's loss, or steps of different sizes */
 };
 
 /* One quantity in both runs, at the furthest progress that both reached. */
@@ -77,6 +77,19 @@ struct tolerances {
 struct contrast contrast_runs(const struct run *base, const struct run *run, const struct launch *launch,
                               const struct tolerances *tolerances);
 void contrast_clear(struct contrast *contrast);
+
+/* What a regression can be in. */
+enum aspect {
+    ASPECT_LEARNING,
+    ASPECT_SPEED,
+    ASPECT_MEMORY,
+    ASPECT_COUNT,
+};
+
+enum aspect aspect_of(const struct measure *measure);
+/* NULL if there is none. */
+const struct measure *first_measure(const struct contrast *contrast, enum aspect aspect,
+                                    enum outcome outcome);
 
 /* Where a point of `launch` lies on an axis; NaN if its log cannot tell. */
 double axis_position(enum axis axis, const struct launch *launch, const struct where *where);

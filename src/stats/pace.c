@@ -120,22 +120,34 @@ struct pace launch_pace(const struct launch *launch)
     return (struct pace){printed, stated, doubtful && printed_is_doubtful(launch, printed)};
 }
 
-static double last_value(const struct launch *launch, enum event_kind kind)
+double launch_stated(const struct launch *launch, enum event_kind kind)
 {
     const struct event *event = launch_last_event(launch, kind);
     return event ? event->value : NAN;
 }
 
+static double planned_epochs(const struct launch *launch, const struct progress *lead)
+{
+    return isnan(lead->epoch_total) ? launch_stated(launch, EVENT_PLANNED_EPOCHS) : lead->epoch_total;
+}
+
+double launch_steps_per_epoch(const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    if (!lead)
+        return NAN;
+    /* Until the first epoch ends, a count of steps beside a whole epoch is taken to be that epoch's. */
+    bool in_first_epoch = lead->last.epoch == lead->first.epoch &&
+                          lead->last.epoch == floor(lead->last.epoch) &&
+                          launch_stated(launch, EVENT_PLANNED_STEPS) != lead->step_total;
+    return lead->steps_restart || in_first_epoch ? lead->step_total : NAN;
+}
+
 static double steps_left(const struct launch *launch, const struct progress *lead)
 {
     double step = (double)lead->last.step, epoch = lead->last.epoch;
-    double epochs = isnan(lead->epoch_total) ? last_value(launch, EVENT_PLANNED_EPOCHS) : lead->epoch_total;
-    double planned = last_value(launch, EVENT_PLANNED_STEPS);
-    /* Until the first epoch ends, a count of steps beside a whole epoch is taken to be that epoch's. */
-    bool per_epoch =
-        lead->steps_restart || (epoch == lead->first.epoch && epoch == floor(epoch) && epochs > 0 &&
-                                !isnan(lead->step_total) && planned != lead->step_total);
-    if (per_epoch) {
+    double epochs = planned_epochs(launch, lead), planned = launch_stated(launch, EVENT_PLANNED_STEPS);
+    if (lead->steps_restart || launch_steps_per_epoch(launch) > 0) {
         double epochs_left = epochs - epoch - (lead->first.epoch == 0);
         return isnan(epochs_left) ? planned - lead->last.progress
                                   : (fmax(epochs_left, 0) + 1) * lead->step_total - step;
@@ -176,6 +188,6 @@ double launch_batch_size(const struct launch *launch)
     }
     int ranks = launch_world_size(launch);
     if (ranks > 0 && !isnan(per_device))
-        return per_device * ranks * fmax(last_value(launch, EVENT_ACCUMULATION), 1);
+        return per_device * ranks * fmax(launch_stated(launch, EVENT_ACCUMULATION), 1);
     return printed && !isnan(series_max(printed)) ? series_max(printed) : NAN;
 }

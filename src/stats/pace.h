@@ -23,3 +23,7 @@ double launch_steps_left(const struct launch *launch);
 double launch_time_left(const struct launch *launch, const struct pace *pace);
 /* The samples in one step over all ranks, as configured or printed; NaN if unknown. */
 double launch_batch_size(const struct launch *launch);
+/* NaN if the log does not count the steps within each epoch. */
+double launch_steps_per_epoch(const struct launch *launch);
+/* The value of the last event of a kind; NaN if there is none. */
+double launch_stated(const struct launch *launch, enum event_kind kind);

@@ -1,6 +1,7 @@
 #include "rules/context.h"
+#include "rules/gates/regression.h"
 #include "rules/gates/requirement.h"
 
-static const struct rule *const rules[] = {&requirement_rule, NULL};
+static const struct rule *const rules[] = {&regression_rule, &requirement_rule, NULL};
 
 const struct rule_group gate_rules = {"Gates", rules};

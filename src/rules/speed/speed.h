@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/context.h"
+#include "stats/device.h"
 #include "stats/pace.h"
 
 extern const struct rule cpu_fallback_rule, data_bottleneck_rule, straggler_rule, slowdown_rule,
@@ -15,21 +16,3 @@ char *describe_cost(const struct launch *launch, double seconds);
 
 /* Whether the launch is reinforcement learning, whose steps hold rollouts of varying length. */
 bool has_rollouts(const struct launch *launch);
-
-enum device_use {
-    USE_UNKNOWN,
-    USE_GPU,
-    USE_CPU_SUGGESTED,
-    USE_CPU,
-    USE_CPU_UNWANTED, /* a GPU was wanted */
-};
-
-/* What the log shows of the device that trains, and the event or the memory series that shows it. */
-struct device_verdict {
-    enum device_use use;
-    const struct event *event, *wish;
-    const struct series *memory;
-    bool library_unproven; /* the library that complained may only have been imported */
-};
-
-struct device_verdict device_verdict(const struct launch *launch);

@@ -1,7 +1,8 @@
 /* Weighs the evidence for and against a GPU. A library's complaint counts only if that library trains. */
+#include "stats/device.h"
+
 #include <string.h>
 
-#include "rules/speed/speed.h"
 #include "stats/select.h"
 
 /* Other libraries' jobs import these for logging or data loading, and they complain on import. */

@@ -1,0 +1,74 @@
+/* Lining two runs up. Epochs and samples mean the same whatever the batch, so they come before steps. */
+#include <math.h>
+
+#include "compare/compare.h"
+#include "stats/pace.h"
+
+/* Whole epochs are too coarse to line runs up by unless there are this many. */
+static const double FEWEST_WHOLE_EPOCHS = 3;
+
+struct ruler ruler_of(enum axis axis, const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    return (struct ruler){axis, lead && lead->steps_restart, launch_steps_per_epoch(launch),
+                          axis == AXIS_SAMPLES ? launch_batch_size(launch) : NAN};
+}
+
+double ruler_position(const struct ruler *ruler, const struct where *where)
+{
+    double step = ruler->steps_restart || where->step == NO_STEP ? where->progress : (double)where->step;
+    switch (ruler->axis) {
+    case AXIS_EPOCH:
+        if (!(ruler->steps_per_epoch > 0))
+            return where->epoch;
+        return where->epoch +
+               (where->step == NO_STEP ? 1 : fmin((double)where->step / ruler->steps_per_epoch, 1));
+    case AXIS_SAMPLES:
+        return step * ruler->batch;
+    case AXIS_STEP:
+        return step;
+    case AXIS_LINE:
+        return where->progress;
+    default:
+        return NAN;
+    }
+}
+
+double axis_position(enum axis axis, const struct launch *launch, const struct where *where)
+{
+    struct ruler ruler = ruler_of(axis, launch);
+    return ruler_position(&ruler, where);
+}
+
+static bool allows(enum axis axis, const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    if (!lead)
+        return false;
+    if (axis == AXIS_EPOCH)
+        return launch_steps_per_epoch(launch) > 0 ||
+               lead->last.epoch - lead->first.epoch >= FEWEST_WHOLE_EPOCHS ||
+               lead->last.epoch > floor(lead->last.epoch) ||
+               (!lead->counts_steps && !isnan(lead->last.epoch));
+    return axis == AXIS_LINE || (lead->counts_steps && (axis == AXIS_STEP || launch_batch_size(launch) > 0));
+}
+
+void choose_axis(struct contrast *contrast)
+{
+    const struct launch *base = contrast->base_launch, *other = contrast->launch;
+    for (enum axis axis = AXIS_EPOCH; axis <= AXIS_LINE; axis++) {
+        bool same_as_steps = axis == AXIS_SAMPLES && launch_batch_size(base) == launch_batch_size(other);
+        if (same_as_steps || !allows(axis, base) || !allows(axis, other))
+            continue;
+        contrast->axis = axis;
+        contrast->common = fmin(axis_position(axis, base, &launch_lead(base)->last),
+                                axis_position(axis, other, &launch_lead(other)->last));
+        return;
+    }
+}
+
+const char *axis_name(enum axis axis)
+{
+    static const char *const names[] = {"nothing", "epoch", "samples", "step", "line"};
+    return names[axis];
+}

@@ -1,0 +1,35 @@
+/* The stages that fill in a contrast, in order. */
+#pragma once
+
+#include "trainvet/comparison.h"
+
+/* Step time, throughput, GPU memory and host memory. */
+enum {
+    RESOURCE_MEASURES = 4
+};
+
+/* What it takes to place one launch's points on an axis. */
+struct ruler {
+    enum axis axis;
+    bool steps_restart;
+    double steps_per_epoch; /* NaN if the printed step is not a place in the epoch */
+    double batch;
+};
+
+struct ruler ruler_of(enum axis axis, const struct launch *launch);
+double ruler_position(const struct ruler *ruler, const struct where *where);
+
+void choose_axis(struct contrast *contrast);
+void compare_settings(struct contrast *contrast);
+void compare_curves(struct contrast *contrast, const struct tolerances *tolerances);
+void compare_resources(struct contrast *contrast, const struct tolerances *tolerances);
+void conclude(struct contrast *contrast);
+
+/* The series of `launch` with the same name, role and phase, from the same rank if it has several. */
+const struct series *counterpart(const struct launch *launch, const struct series *series);
+/* Sets the outcome. `allowance` is the change that is tolerated, in the measure's own unit. */
+void judge_measure(struct measure *measure, double allowance);
+/* The setting of this name that differs, or NULL. */
+const struct difference *difference_named(const struct contrast *contrast, const char *name);
+/* The highest value, or for what is left of memory the lowest, up to the progress that both runs reached. */
+double peak_until(const struct contrast *contrast, const struct launch *launch, const struct series *series);

@@ -1,0 +1,112 @@
+/* What a contrast comes to, in a sentence, and what to try. */
+#include <string.h>
+
+#include "compare/compare.h"
+
+static const char *const worse_words[] = {"learns worse", "is slower", "needs more memory"};
+static const char *const better_words[] = {"learns better", "is faster", "needs less memory"};
+
+enum aspect aspect_of(const struct measure *measure)
+{
+    if (measure->kind == MEASURE_MEMORY)
+        return ASPECT_MEMORY;
+    return measure->kind == MEASURE_LOSS || measure->kind == MEASURE_SCORE ? ASPECT_LEARNING : ASPECT_SPEED;
+}
+
+const struct measure *first_measure(const struct contrast *contrast, enum aspect aspect, enum outcome outcome)
+{
+    for (size_t i = 0; i < contrast->measure_count; i++)
+        if (aspect_of(&contrast->measures[i]) == aspect && contrast->measures[i].outcome == outcome)
+            return &contrast->measures[i];
+    return NULL;
+}
+
+static void add_verdict(struct text *text, const struct contrast *contrast)
+{
+    const struct measure *changes[ASPECT_COUNT];
+    size_t count = 0;
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        const struct measure *worse = first_measure(contrast, aspect, OUTCOME_WORSE);
+        changes[count] = worse ? worse : first_measure(contrast, aspect, OUTCOME_BETTER);
+        count += changes[count] != NULL;
+    }
+    text_printf(text, count ? "it " : "no difference beyond the noise and the tolerances");
+    for (size_t i = 0; i < count; i++) {
+        const char *words =
+            (changes[i]->outcome == OUTCOME_WORSE ? worse_words : better_words)[aspect_of(changes[i])];
+        struct shown change = show_change(changes[i]);
+        bool is_multiple = strstr(change.text, "times");
+        text_add_item(text, is_multiple ? "is " : words, i, count);
+        text_printf(text, "%s", is_multiple ? change.text : "");
+    }
+}
+
+static void add_suspects(struct text *text, const struct contrast *contrast)
+{
+    if (contrast->difference_count == 0) {
+        text_printf(text, "; the logs show no setting that differs");
+    } else if (contrast->difference_count == 1) {
+        text_printf(text, "; %s is the only setting that the logs show to differ",
+                    contrast->differences[0].name);
+    } else {
+        text_printf(text, "; the runs differ in ");
+        for (size_t i = 0; i < contrast->difference_count; i++)
+            text_add_item(text, contrast->differences[i].name, i, contrast->difference_count);
+    }
+}
+
+static const char *learning_advice(const struct contrast *contrast)
+{
+    const struct difference *amp = difference_named(contrast, "AMP");
+    bool batch_changed = difference_named(contrast, "global batch") || difference_named(contrast, "batch") ||
+                         difference_named(contrast, "steps per epoch");
+    bool rate_changed = difference_named(contrast, "learning rate");
+    if (amp && strcmp(amp->value, "on") == 0)
+        return "suspect AMP: compute the loss in fp32 and keep fp32 master weights, gradients and EMA, or use bf16 "
+               "if the GPU has it";
+    if (batch_changed && !rate_changed)
+        return "the batch changed and the learning rate did not: keep the global batch as it was, or scale the rate "
+               "with it and add a warm-up";
+    if (rate_changed)
+        return "try the base's learning rate and global batch, or a longer warm-up";
+    if (difference_named(contrast, "world size"))
+        return "check that the global batch is as it was, that each rank gets its own shard (DistributedSampler and "
+               "set_epoch), and whether BatchNorm now sees small batches (SyncBatchNorm)";
+    if (amp && strcmp(amp->value, "bf16") == 0)
+        return "suspect bf16: keep the weights and the optimiser's state in fp32";
+    return "compare the code, the data and the library versions; a second seed of the base shows how far runs differ "
+           "by chance";
+}
+
+static const char *speed_advice(const struct contrast *contrast)
+{
+    const struct difference *device = difference_named(contrast, "device");
+    if (device && strcmp(device->value, "GPU") != 0)
+        return "check with nvidia-smi that the job is on a GPU";
+    if (difference_named(contrast, "world size"))
+        return "look at the links between the GPUs (nvidia-smi topo -m) and at whether the loader can feed them all";
+    return "check with nvidia-smi that the job has the GPU, and has it to itself; then compare the data loading and the "
+           "library versions";
+}
+
+void conclude(struct contrast *contrast)
+{
+    if (contrast->measure_count == 0) {
+        contrast->conclusion =
+            xstrdup("the runs share no loss, score, speed or memory figure at the same progress");
+        return;
+    }
+    const char *advice = NULL;
+    if (first_measure(contrast, ASPECT_LEARNING, OUTCOME_WORSE))
+        advice = learning_advice(contrast);
+    else if (first_measure(contrast, ASPECT_SPEED, OUTCOME_WORSE))
+        advice = speed_advice(contrast);
+    else if (first_measure(contrast, ASPECT_MEMORY, OUTCOME_WORSE))
+        advice = "compare the batch and input sizes, and look for tensors kept from step to step";
+    struct text text = {0};
+    add_verdict(&text, contrast);
+    if (advice)
+        add_suspects(&text, contrast);
+    contrast->conclusion = text_take(&text);
+    contrast->help = advice ? xstrdup(advice) : NULL;
+}

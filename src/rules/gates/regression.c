@@ -1,0 +1,117 @@
+#include "rules/gates/regression.h"
+
+#include "rules/context.h"
+#include "rules/speed/speed.h"
+
+enum {
+    LOSS,
+    SCORE,
+    SPEED,
+    MEMORY
+};
+
+static const struct threshold thresholds[] = {
+    [LOSS] = {"loss", 0.05, 0, 1e6,
+              "the share by which a loss may be higher; a new seed moves it by a few percent"},
+    [SCORE] = {"score", 0.02, 0, 1e6,
+               "the share by which a score may be worse; a new seed moves it by about 1%"},
+    [SPEED] = {"speed", 0.1, 0, 1e6,
+               "the share by which the same work may take longer; like machines differ by 5%"},
+    [MEMORY] = {"memory", 0.1, 0, 1e6,
+                "the share by which peak memory may be higher; allocators vary by a few percent"},
+    {0},
+};
+
+enum {
+    MOST_NOTES = 3
+};
+
+struct tolerances regression_tolerances(const struct judge_options *options)
+{
+    const struct rule_context context = {.options = options};
+    return (struct tolerances){
+        threshold(&context, &thresholds[LOSS]), threshold(&context, &thresholds[SCORE]),
+        threshold(&context, &thresholds[SPEED]), threshold(&context, &thresholds[MEMORY])};
+}
+
+static void note_other_measures(struct finding *finding, const struct contrast *contrast,
+                                const struct measure *first)
+{
+    size_t others = 0;
+    for (const struct measure *measure = contrast->measures;
+         measure < contrast->measures + contrast->measure_count; measure++) {
+        if (measure->outcome != OUTCOME_WORSE)
+            continue;
+        if (measure->series->origin == ORIGIN_PRINTED)
+            finding_metric(finding, measure->series);
+        if (measure != first && others++ < MOST_NOTES)
+            finding_note(finding, "%s is worse too: %s against %s", measure->name,
+                         show_measure(measure, measure->value).text,
+                         show_measure(measure, measure->base).text);
+    }
+    if (others > MOST_NOTES)
+        finding_note(finding, "and %zu more", others - MOST_NOTES);
+}
+
+static void report_regression(struct rule_context *context, const struct contrast *contrast,
+                              const struct measure *measure)
+{
+    bool parted = contrast->parted && contrast->parted->outcome == OUTCOME_WORSE;
+    struct shown change = show_change(measure);
+    struct finding *finding = report(
+        context, parted ? &contrast->parted_at : &measure->at, "%s is %s against %s in the baseline%s%s%s",
+        measure->name, show_measure(measure, measure->value).text, show_measure(measure, measure->base).text,
+        *change.text ? " (" : "", change.text, *change.text ? ")" : "");
+    finding->tentative = true;
+    finding_string(finding, "baseline", contrast->base_run->name);
+    finding_number(finding, "base", measure->base);
+    finding_number(finding, "value", measure->value);
+    finding_number(finding, "noise", measure->noise);
+    note_other_measures(finding, contrast, measure);
+    if (parted)
+        finding_note(finding, "%s parts from the baseline at %s", contrast->parted->name,
+                     show_place(context->launch, &contrast->parted_at).text);
+    if (measure->kind == MEASURE_STEP_TIME)
+        note_cost(context, finding, measure->value - measure->base, &measure->series->buckets[0].first_at);
+    for (size_t i = 0; i < contrast->difference_count; i++)
+        finding_note(finding, "%s is %s here and %s in the baseline", contrast->differences[i].name,
+                     contrast->differences[i].value, contrast->differences[i].base);
+    finding_help(finding, "%s", contrast->help);
+}
+
+static void check(struct rule_context *context)
+{
+    if (!context->options->baseline || !context->is_verdict)
+        return;
+    struct tolerances tolerances = regression_tolerances(context->options);
+    struct contrast contrast =
+        contrast_runs(context->options->baseline, context->run, context->launch, &tolerances);
+    const struct measure *worse = NULL;
+    for (enum aspect aspect = 0; aspect < ASPECT_COUNT && !worse; aspect++)
+        worse = first_measure(&contrast, aspect, OUTCOME_WORSE);
+    if (worse) {
+        report_regression(context, &contrast, worse);
+    } else if (contrast.measure_count == 0 && !diagnosis_reaches(context->diagnosis, SEVERITY_ERROR)) {
+        struct finding *finding =
+            report(context, NULL, "the run cannot be held to the baseline: %s", contrast.conclusion);
+        finding->tentative = true;
+        finding_help(finding, "use a baseline that prints the same metrics and covers the same steps");
+    }
+    contrast_clear(&contrast);
+}
+
+const struct rule regression_rule = {
+    .name = "regression",
+    .severity = SEVERITY_ERROR,
+    .summary = "the run is worse than the one given as --baseline",
+    .explanation =
+        "The run has a higher loss or a worse score than the baseline, is slower, or needs more memory. The two are "
+        "lined up by epoch, samples or step and compared at the furthest progress that both reached, so a short run "
+        "can be held to a long one.\n\n"
+        "A change counts only if it is larger than both the tolerance and the noise of the two curves. Where the "
+        "batch differs, throughput is judged and step time is not. GAN and policy losses are not judged. A run that "
+        "shares nothing with the baseline fails, since it is unproven.\n\n"
+        "trainvet compare shows the same figures side by side.",
+    .thresholds = thresholds,
+    .check = check,
+};
