@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "input/lines.h"
+#include "input/paddle.h"
+#include "input/table/tables.h"
 #include "input/utf16.h"
 #include "trainvet/input.h"
 #include "trainvet/text.h"
@@ -12,12 +14,30 @@ struct feed {
     char mark[UTF16_MARK_BYTES]; /* the first bytes */
     size_t mark_length;
     struct utf16 *utf16;
+    struct tables *tables; /* NULL once the input is known to be text */
+    bool is_launcher;
+    bool copies_workerlog;
 };
+
+/* Whether a line of a launcher's log is a copy of one that a rank's file holds too. */
+static bool is_copied(struct feed *feed, struct span text)
+{
+    bool is_own = is_paddle_console(text);
+    feed->copies_workerlog |= is_own;
+    return feed->copies_workerlog && !is_own;
+}
 
 static void take_line(void *context, struct span text, enum line_end end, uint32_t number)
 {
     struct feed *feed = context;
-    source_line(feed->source, text, end, number);
+    if (feed->is_launcher && is_copied(feed, text))
+        return;
+    if (!feed->tables) {
+        source_line(feed->source, text, end, number);
+    } else if (!tables_line(feed->tables, text, end, number)) {
+        tables_close(feed->tables);
+        feed->tables = NULL;
+    }
 }
 
 struct feed *feed_open(struct parser *parser, const struct log_file *file)
@@ -25,6 +45,8 @@ struct feed *feed_open(struct parser *parser, const struct log_file *file)
     struct feed *feed = xcalloc(1, sizeof *feed);
     feed->source = source_open(parser, file);
     feed->lines = lines_new(feed->source, take_line, feed);
+    feed->tables = tables_new(feed->source, file->path);
+    feed->is_launcher = file->is_launcher;
     return feed;
 }
 
@@ -72,6 +94,8 @@ void feed_gap(struct feed *feed, uint64_t length)
 void feed_settle(struct feed *feed)
 {
     lines_settle(feed->lines);
+    if (feed->tables)
+        tables_settle(feed->tables);
     source_settle(feed->source);
 }
 
@@ -85,6 +109,8 @@ void feed_close(struct feed *feed)
     release_mark(feed);
     utf16_close(feed->utf16);
     lines_close(feed->lines);
+    if (feed->tables)
+        tables_close(feed->tables);
     source_close(feed->source);
     free(feed);
 }

@@ -1,0 +1,27 @@
+/* Lines held back until it is known whether they belong to a table. */
+#pragma once
+
+#include "trainvet/parser.h"
+#include "trainvet/text.h"
+
+/* Starts zeroed. The owner frees `text.data`. */
+struct backlog {
+    struct text text; /* the lines, with LF between them */
+    uint32_t first_number;
+    size_t count;
+    enum line_end last_end;
+};
+
+void backlog_add(struct backlog *backlog, struct span line, enum line_end end, uint32_t number);
+void backlog_drop(struct backlog *backlog);
+/* Hands the lines to the parser as text, and drops them. */
+void backlog_release(struct backlog *backlog, struct source *source);
+
+static inline struct span trimmed(struct span text)
+{
+    while (text.length > 0 && (text.start[0] == ' ' || text.start[0] == '\t'))
+        text = (struct span){text.start + 1, text.length - 1};
+    while (text.length > 0 && (text.start[text.length - 1] == ' ' || text.start[text.length - 1] == '\t'))
+        text.length--;
+    return text;
+}

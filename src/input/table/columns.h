@@ -1,0 +1,24 @@
+/* What the name of a table's column says about the table. The parser gives metrics their meaning. */
+#pragma once
+
+#include "trainvet/series.h"
+
+enum column_kind {
+    COLUMN_VALUE,
+    COLUMN_IGNORED,
+    COLUMN_PLACE, /* a step or an epoch */
+    COLUMN_RANK,
+    COLUMN_TIMESTAMP,
+    COLUMN_TIME, /* a timestamp or a duration: the cell tells */
+    COLUMN_PHASE,
+    COLUMN_LONG_NAME, /* with the next, the long form: one metric to a row */
+    COLUMN_LONG_VALUE,
+    COLUMN_SETTING, /* more at home in a config than in a log */
+    COLUMN_OUTCOME, /* a loss or a score */
+    COLUMN_KIND_COUNT,
+};
+
+enum column_kind column_kind_of(const char *name);
+
+/* The phase that a cell of a COLUMN_PHASE names. */
+enum phase phase_of_cell(struct span cell);

@@ -1,0 +1,255 @@
+#include "input/table/csv_reader.h"
+
+#include <stdlib.h>
+
+#include "input/table/backlog.h"
+#include "input/table/csv_header.h"
+
+enum {
+    MAX_CELL_LINES = 32, /* a quote that is open for longer was never closed */
+    MAX_LINES_UNDER_HEADER = 8,
+};
+
+/* How a number is written, to tell whether a later one in its column is whole. */
+struct figure {
+    size_t whole_digits, decimals, exponent_length;
+};
+
+struct csv_reader {
+    struct source *source;
+    struct table *table;
+    char *path;
+    struct csv_row row;
+    char delimiter;
+
+    size_t column_count; /* 0 until a table is found */
+    struct names header; /* the latest, whether or not a row has borne it out */
+    char header_delimiter;
+    struct backlog header_lines; /* a header that waits for its first row */
+    struct backlog open_row;     /* a row with an open quote */
+
+    bool starts_with_number; /* the first cell of the row before was one */
+    struct figure last_figure;
+};
+
+struct csv_reader *csv_reader_new(struct source *source, struct table *table, const char *path)
+{
+    struct csv_reader *reader = xcalloc(1, sizeof *reader);
+    reader->source = source;
+    reader->table = table;
+    reader->path = xstrdup(path);
+    return reader;
+}
+
+bool csv_reader_has_table(const struct csv_reader *reader)
+{
+    return reader->column_count > 0;
+}
+
+static bool is_waiting(const struct csv_reader *reader)
+{
+    return reader->header_lines.count > 0;
+}
+
+void csv_reader_release(struct csv_reader *reader)
+{
+    backlog_release(&reader->header_lines, reader->source);
+}
+
+static struct figure figure_of(struct span text)
+{
+    struct figure figure = {0};
+    size_t *part = &figure.whole_digits;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] == '.')
+            part = &figure.decimals;
+        else if (to_lower(text.start[i]) == 'e')
+            part = &figure.exponent_length;
+        *part += text.start[i] != '-' || part == &figure.exponent_length;
+    }
+    return figure;
+}
+
+/* Whether a cell at the very end of the input is written as fully as the one above it. */
+static bool looks_whole(const struct cell *cell, struct figure above)
+{
+    enum {
+        PLENTY_OF_DECIMALS = 12
+    };
+    struct figure figure = figure_of(cell->printed);
+    if (!cell->present || !is_digit(cell->printed.start[cell->printed.length - 1]))
+        return !cell->present || is_letter(cell->printed.start[cell->printed.length - 1]);
+    if (figure.exponent_length > 0 || above.exponent_length > 0)
+        return figure.exponent_length >= (above.exponent_length ? above.exponent_length : sizeof "e-05" - 1);
+    if (figure.decimals > 0 || above.decimals > 0)
+        return figure.decimals >= above.decimals || figure.decimals > PLENTY_OF_DECIMALS;
+    return figure.whole_digits >= above.whole_digits;
+}
+
+static void drop_cut_cell(struct csv_reader *reader, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    struct cell *last = &row->cells[row->count - 1];
+    if (row->split_count > row->count ||
+        (row->count == reader->column_count && looks_whole(last, reader->last_figure)))
+        return;
+    source_remark(
+        reader->source, number, false,
+        xsprintf("the last row has no line end and may be cut short, so its last cell (%.*s) was left out",
+                 (int)last->printed.length, last->printed.start));
+    row->count--;
+}
+
+static void add_row(struct csv_reader *reader, enum line_end end, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    if (row->ambiguous.length > 0)
+        source_remark(reader->source, number, true,
+                      xstrdup("a number such as 1,234 was left out, as nothing shows whether its comma marks "
+                              "decimals or thousands; save the table with decimal points"));
+    if (end == LINE_END_CUT)
+        drop_cut_cell(reader, number);
+    csv_row_pad(row, reader->column_count);
+    if (row->cells[reader->column_count - 1].present)
+        reader->last_figure = figure_of(row->cells[reader->column_count - 1].printed);
+    reader->starts_with_number = row->cells[0].present;
+    table_add_row(reader->table, "csv", row->cells, number);
+}
+
+static bool fits(const struct csv_row *row, size_t column_count, enum line_end end)
+{
+    if (row->numbers == 0 || row->count > column_count || row->has_open_quote)
+        return false;
+    bool mostly_numbers = row->numbers > row->words && row->count > 1;
+    return row->split_count >= column_count || mostly_numbers || (end == LINE_END_CUT && row->count > 1);
+}
+
+static bool is_rule(const struct csv_row *row)
+{
+    for (size_t i = 0; i < row->texts.length; i++)
+        if (!strchr("-=:+", row->texts.data[i]))
+            return false;
+    return true;
+}
+
+/* True if the line is used up: it is the first row under the waiting header, or lies between them. */
+static bool try_first_row(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    csv_row_split(row, text, reader->header_delimiter);
+    if (is_rule(row) && reader->header_lines.count < MAX_LINES_UNDER_HEADER) {
+        backlog_add(&reader->header_lines, text, end, number);
+        return true;
+    }
+    bool only_numbers = row->words == 0 && row->count == reader->header.count && row->count > 1;
+    if (!fits(row, reader->header.count, end) || !(only_numbers || names_training(&reader->header)))
+        return false;
+    backlog_drop(&reader->header_lines);
+    reader->delimiter = reader->header_delimiter;
+    reader->column_count = reader->header.count;
+    table_set_columns(reader->table, &reader->header);
+    add_row(reader, end, number);
+    return true;
+}
+
+/* Holds the line if it could be a header, and otherwise passes it on as text. */
+static void take_other_line(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    char delimiter = guess_delimiter(text);
+    enum decimal_mark mark = row->mark;
+    csv_row_split(row, text, delimiter);
+    row->mark = mark;
+    /* Under a header comes a row of units, at times; it does not take the header's place. */
+    if (is_waiting(reader) && reader->header_lines.count < 2 && row->numbers == 0 &&
+        row->split_count == reader->header.count && row->count > 1 && row->words < reader->header.count &&
+        names_training(&reader->header)) {
+        backlog_add(&reader->header_lines, text, end, number);
+        return;
+    }
+    csv_reader_release(reader);
+    if (read_header(row, reader->path, &reader->header) &&
+        (names_training(&reader->header) || (row->count > 1 && !csv_reader_has_table(reader)))) {
+        reader->header_delimiter = delimiter;
+        backlog_add(&reader->header_lines, text, end, number);
+    } else if (!span_starts(text, "sep=") || text.length != strlen("sep=,")) {
+        table_flush(reader->table);
+        source_line(reader->source, text, end, number);
+    }
+}
+
+static void give_up_open_row(struct csv_reader *reader)
+{
+    if (reader->open_row.count > 0)
+        source_remark(reader->source, reader->open_row.first_number, true,
+                      xstrdup("a quote is never closed, so its row was left out"));
+    backlog_release(&reader->open_row, reader->source);
+}
+
+/* True if the line belongs to a quoted cell that began on an earlier one. */
+static bool continue_open_row(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    struct backlog *open = &reader->open_row;
+    csv_row_split(row, text, reader->delimiter);
+    if (open->count == MAX_CELL_LINES ||
+        (row->split_count >= reader->column_count && fits(row, reader->column_count, end))) {
+        give_up_open_row(reader);
+        return false;
+    }
+    backlog_add(open, text, end, number);
+    csv_row_split(row, (struct span){open->text.data, open->text.length}, reader->delimiter);
+    if (fits(row, reader->column_count, end)) {
+        add_row(reader, end, open->first_number);
+        backlog_drop(open);
+    } else if (!row->has_open_quote) {
+        give_up_open_row(reader);
+    }
+    return true;
+}
+
+/* True if the line is used up. */
+static bool try_row(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
+{
+    struct csv_row *row = &reader->row;
+    csv_row_split(row, text, reader->delimiter);
+    /* A spreadsheet's "Total" or "mean", under a column of steps. */
+    bool is_summary = reader->starts_with_number && row->count > 0 && !row->cells[0].present &&
+                      row->cells[0].printed.length > 0 && is_letter(row->cells[0].printed.start[0]);
+    if (fits(row, reader->column_count, end)) {
+        csv_reader_release(reader);
+        if (!is_summary)
+            add_row(reader, end, number);
+    } else if (row->has_open_quote && (row->numbers > 0 || text.start[0] == '"')) {
+        backlog_add(&reader->open_row, text, end, number);
+    } else if (row->count > reader->column_count && row->numbers > row->words) {
+        source_remark(
+            reader->source, number, true,
+            xsprintf("a row has more cells than the header's %zu, so it was left out", reader->column_count));
+    } else {
+        return row->count == 0 || (row->count == 1 && row->numbers == 1);
+    }
+    return true;
+}
+
+void csv_reader_line(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
+{
+    if (reader->open_row.count > 0 && continue_open_row(reader, text, end, number))
+        return;
+    if (is_waiting(reader) && try_first_row(reader, text, end, number))
+        return;
+    if (!csv_reader_has_table(reader) || !try_row(reader, text, end, number))
+        take_other_line(reader, text, end, number);
+}
+
+void csv_reader_close(struct csv_reader *reader)
+{
+    give_up_open_row(reader);
+    csv_reader_release(reader);
+    csv_row_free(&reader->row);
+    free(reader->header.text.data);
+    free(reader->header_lines.text.data);
+    free(reader->open_row.text.data);
+    free(reader->path);
+    free(reader);
+}

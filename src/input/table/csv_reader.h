@@ -1,0 +1,13 @@
+/* CSV and TSV, a line at a time. Lines that are no part of the table go to the parser as text. */
+#pragma once
+
+#include "input/table/table.h"
+
+/* Borrows `table`. */
+struct csv_reader *csv_reader_new(struct source *source, struct table *table, const char *path);
+void csv_reader_line(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number);
+/* A header and a row have been read. */
+bool csv_reader_has_table(const struct csv_reader *reader);
+/* A line that may be a header waits for the next; this passes it on as text. */
+void csv_reader_release(struct csv_reader *reader);
+void csv_reader_close(struct csv_reader *reader);

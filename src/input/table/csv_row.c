@@ -1,0 +1,91 @@
+#include "input/table/csv_row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void make_room(struct csv_row *row, size_t count)
+{
+    if (count <= row->capacity)
+        return;
+    row->capacity = 2 * count;
+    row->cells = xrealloc(row->cells, row->capacity * sizeof *row->cells);
+}
+
+/* Notes only the length, as `texts` may still move. */
+static void take_field(void *field, size_t length, void *context)
+{
+    struct csv_row *row = context;
+    make_room(row, row->split_count + 1);
+    row->cells[row->split_count++].printed.length = length;
+    text_add(&row->texts, field, length);
+}
+
+static void split(struct csv_row *row, struct span line, char delimiter)
+{
+    if (!row->texts.data)
+        csv_init(&row->splitter, 0);
+    row->split_count = row->texts.length = 0;
+    text_add(&row->texts, "", 0);
+    csv_set_delim(&row->splitter, (unsigned char)delimiter);
+    csv_parse(&row->splitter, line.start, line.length, take_field, NULL, row);
+    /* libcsv ends the row at this LF unless a quote is open. */
+    size_t ended = row->split_count;
+    csv_parse(&row->splitter, "\n", 1, take_field, NULL, row);
+    size_t after_newline = row->split_count;
+    csv_fini(&row->splitter, take_field, NULL, row);
+    row->has_open_quote = after_newline == ended && row->split_count > ended;
+
+    const char *at = row->texts.data;
+    for (size_t i = 0; i < row->split_count; i++) {
+        row->cells[i].printed.start = at;
+        at += row->cells[i].printed.length;
+    }
+    for (row->count = row->split_count; row->count > 0 && row->cells[row->count - 1].printed.length == 0;)
+        row->count--;
+}
+
+static void learn_mark(struct csv_row *row)
+{
+    for (size_t i = 0; i < row->count && row->mark == DECIMAL_UNKNOWN; i++)
+        row->mark = decimal_mark_of(row->cells[i].printed);
+}
+
+static void read_number(struct csv_row *row, struct cell *cell, char delimiter)
+{
+    struct span text = cell->printed;
+    cell->present = text.length > 0 && row->mark != DECIMAL_COMMA && number_parse(text, &cell->value);
+    if (cell->present || text.length == 0)
+        return;
+    /* Semicolons divide cells in just those countries that write decimal commas. */
+    enum decimal_mark mark = row->mark == DECIMAL_UNKNOWN && delimiter == ';' ? DECIMAL_COMMA : row->mark;
+    if (mark == DECIMAL_UNKNOWN && is_ambiguous_number(text))
+        row->ambiguous = text;
+    else
+        *cell = read_spelled_number((char *)text.start, text.length, mark);
+}
+
+void csv_row_split(struct csv_row *row, struct span line, char delimiter)
+{
+    split(row, line, delimiter);
+    learn_mark(row);
+    row->numbers = row->words = row->ambiguous.length = 0;
+    for (struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        read_number(row, cell, delimiter);
+        row->numbers += cell->present;
+        row->words += !cell->present && cell->printed.length > 0;
+    }
+}
+
+void csv_row_pad(struct csv_row *row, size_t count)
+{
+    make_room(row, count);
+    for (size_t i = row->count; i < count; i++)
+        row->cells[i] = (struct cell){.printed = {"", 0}};
+}
+
+void csv_row_free(struct csv_row *row)
+{
+    csv_free(&row->splitter);
+    free(row->texts.data);
+    free(row->cells);
+}

@@ -1,0 +1,204 @@
+#include "input/table/json_record.h"
+
+#include <cjson/cJSON.h>
+#include <stdlib.h>
+
+#include "input/lines.h"
+#include "input/table/cell_number.h"
+
+enum {
+    MAX_PREFIX_BYTES = 200
+};
+
+struct json_records {
+    struct source *source;
+    struct table *table;
+    struct names names;
+    struct cell *cells;
+    size_t capacity;
+    size_t numbers;
+    struct text prefix; /* "train/" inside {"train": {...}} */
+
+    struct lines *carried; /* text inside records */
+    bool line_is_open;
+    uint32_t line;
+};
+
+static void take_carried_line(void *context, struct span text, enum line_end end, uint32_t number)
+{
+    (void)number;
+    const struct json_records *records = context;
+    source_line(records->source, text, end, records->line);
+}
+
+struct json_records *json_records_new(struct source *source, struct table *table)
+{
+    struct json_records *records = xcalloc(1, sizeof *records);
+    records->source = source;
+    records->table = table;
+    records->carried = lines_new(source, take_carried_line, records);
+    return records;
+}
+
+static bool is_among(const char *key, const char *const *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
+static void add_cell(struct json_records *records, const char *key, char *text)
+{
+    if (records->names.count == records->capacity) {
+        records->capacity = 2 * records->capacity + 16;
+        records->cells = xrealloc(records->cells, records->capacity * sizeof *records->cells);
+    }
+    struct cell cell = {.printed = span_of(text)};
+    cell.present = cell.printed.length > 0 && number_parse(cell.printed, &cell.value);
+    if (!cell.present && cell.printed.length > 0 && strchr(")]%", text[cell.printed.length - 1]))
+        cell = read_spelled_number(text, cell.printed.length, DECIMAL_POINT);
+    records->cells[records->names.count] = cell;
+    records->numbers += cell.present;
+    if (records->prefix.length > 0)
+        text_add(&records->names.text, records->prefix.data, records->prefix.length);
+    names_add(&records->names, span_of(key));
+}
+
+static void flatten(struct json_records *records, const cJSON *object)
+{
+    /* These only wrap the metrics, and add nothing to their names. */
+    static const char *const wrappers[] = {"metrics", "data", "values", "scalars", "logs", "extra", "record"};
+    for (const cJSON *item = object->child; item; item = item->next) {
+        bool is_list_of_one = cJSON_IsArray(item) && item->child && !item->child->next;
+        const cJSON *value = is_list_of_one ? item->child : item;
+        size_t outer = records->prefix.length;
+        if (cJSON_IsString(value)) {
+            add_cell(records, item->string, value->valuestring);
+        } else if (cJSON_IsObject(value) && outer + strlen(item->string) < MAX_PREFIX_BYTES) {
+            if (!is_among(item->string, wrappers, COUNT_OF(wrappers)))
+                text_printf(&records->prefix, "%s/", item->string);
+            flatten(records, value);
+            records->prefix.length = outer;
+        }
+    }
+}
+
+static const char *string_at(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+/* `time`, which may be NULL, goes in front of a new line, as `docker logs -t` would put it. */
+static void carry(struct json_records *records, const char *time, const char *text)
+{
+    size_t length = strlen(text);
+    if (time && strchr(time, ':') && !records->line_is_open) {
+        lines_add(records->carried, time, strlen(time));
+        lines_add(records->carried, " ", 1);
+    }
+    lines_add(records->carried, text, length);
+    records->line_is_open = length == 0 || text[length - 1] != '\n';
+}
+
+/* Messages, tracebacks, and the environment and config at the top of an mmcv log. */
+static bool carry_texts(struct json_records *records, const cJSON *record, bool is_row)
+{
+    static const char *const messages[] = {"message", "msg",         "event",  "log",
+                                           "text",    "textPayload", "MESSAGE"};
+    static const char *const reports[] = {"exc_info",    "exception", "traceback",
+                                          "stack_trace", "env_info",  "config"};
+    const char *time =
+        string_at(record, "timestamp") ? string_at(record, "timestamp") : string_at(record, "time");
+    bool carried = false;
+    for (const cJSON *item = record->child; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            continue;
+        if (is_row || !is_among(item->string, messages, COUNT_OF(messages)))
+            if (!strchr(item->valuestring, '\n') || !is_among(item->string, reports, COUNT_OF(reports)))
+                continue;
+        carry(records, carried ? NULL : time, item->valuestring);
+        if (records->line_is_open)
+            carry(records, NULL, "\n");
+        carried = true;
+    }
+    return carried;
+}
+
+static bool is_row(const struct json_records *records)
+{
+    const struct table *table = records->table;
+    bool has_outcome = table_has(table, COLUMN_OUTCOME) || table_has(table, COLUMN_LONG_VALUE);
+    if (records->numbers == 0)
+        return false;
+    if (table_has(table, COLUMN_SETTING))
+        return table_has(table, COLUMN_PLACE) && has_outcome;
+    return table_has(table, COLUMN_PLACE) || has_outcome;
+}
+
+/* {"mode": "val", "epoch": 1, "iter": 625, "lr": 0.02, ...}: `iter` is the eval loader's length. */
+static bool adapt_mmcv(struct json_records *records)
+{
+    ptrdiff_t mode = table_has(records->table, COLUMN_PHASE) ? table_find(records->table, "mode") : -1;
+    ptrdiff_t iter = mode >= 0 ? table_find(records->table, "iter") : -1;
+    if (iter >= 0 && phase_of_cell(records->cells[mode].printed) == PHASE_EVAL)
+        records->cells[iter].present = false;
+    return iter >= 0;
+}
+
+/* The history's closing summary is no step. The parser gets it as the console showed it, to see the finish.
+ */
+static bool carry_summary(struct json_records *records, const cJSON *record)
+{
+    const char *runtime = string_at(record, "train_runtime");
+    if (!runtime)
+        return false;
+    char *line = xsprintf("{'train_runtime': %s}\n", runtime);
+    carry(records, NULL, line);
+    free(line);
+    return true;
+}
+
+static bool use_record(struct json_records *records, const cJSON *record, bool in_history)
+{
+    /* Docker's json-file log: {"log": "text\n", "stream": "stdout", "time": "..."} */
+    const char *first = record->child ? record->child->string : "";
+    if (strcmp(first, "log") == 0 && string_at(record, "log") && string_at(record, "stream")) {
+        carry(records, string_at(record, "time"), string_at(record, "log"));
+        return true;
+    }
+    if (carry_summary(records, record))
+        return true;
+    names_reset(&records->names);
+    records->numbers = 0;
+    flatten(records, record);
+    table_set_columns(records->table, &records->names);
+    bool row = is_row(records);
+    if (row) {
+        const char *format = in_history ? "trainer-state" : adapt_mmcv(records) ? "mm-json" : "jsonl";
+        table_add_row(records->table, format, records->cells, records->line);
+    }
+    bool has_words = records->numbers < records->names.count;
+    return (has_words && carry_texts(records, record, row)) || row;
+}
+
+enum record_use json_records_add(struct json_records *records, struct span json, bool in_history,
+                                 uint32_t line)
+{
+    cJSON *record = cJSON_ParseWithLength(json.start, json.length);
+    enum record_use use = RECORD_BROKEN;
+    records->line = line;
+    if (cJSON_IsObject(record))
+        use = use_record(records, record, in_history) ? RECORD_USED : RECORD_UNUSED;
+    cJSON_Delete(record);
+    return use;
+}
+
+void json_records_close(struct json_records *records)
+{
+    lines_close(records->carried);
+    free(records->names.text.data);
+    free(records->prefix.data);
+    free(records->cells);
+    free(records);
+}

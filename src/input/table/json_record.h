@@ -1,0 +1,17 @@
+/* One JSON object as a table's row, as text that it carries, or as neither. */
+#pragma once
+
+#include "input/table/table.h"
+
+enum record_use {
+    RECORD_BROKEN,
+    RECORD_UNUSED, /* a config or the like */
+    RECORD_USED,
+};
+
+/* Borrows `table`. */
+struct json_records *json_records_new(struct source *source, struct table *table);
+/* In `json`, numbers stand in quotes. `in_history` is for the entries of a Trainer's log_history. */
+enum record_use json_records_add(struct json_records *records, struct span json, bool in_history,
+                                 uint32_t line);
+void json_records_close(struct json_records *records);

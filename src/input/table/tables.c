@@ -1,0 +1,67 @@
+#include "input/table/tables.h"
+
+#include <stdlib.h>
+
+#include "input/table/backlog.h"
+#include "input/table/csv_reader.h"
+#include "input/table/json_reader.h"
+
+enum {
+    MAX_TITLE_LINES = 20 /* titles, comments and warnings above a table */
+};
+
+struct tables {
+    struct source *source;
+    struct table *table;
+    struct csv_reader *csv;
+    struct json_reader *json; /* NULL until a line looks like JSON */
+    size_t title_lines;
+};
+
+struct tables *tables_new(struct source *source, const char *path)
+{
+    struct tables *tables = xcalloc(1, sizeof *tables);
+    tables->source = source;
+    tables->table = table_new(source);
+    tables->csv = csv_reader_new(source, tables->table, path);
+    return tables;
+}
+
+static bool is_for_json(const struct tables *tables, struct span text)
+{
+    if (tables->json && (json_reader_has_table(tables->json) || json_reader_is_waiting(tables->json)))
+        return true;
+    return !csv_reader_has_table(tables->csv) && opens_json(text);
+}
+
+bool tables_line(struct tables *tables, struct span text, enum line_end end, uint32_t number)
+{
+    if (is_for_json(tables, text)) {
+        csv_reader_release(tables->csv);
+        if (!tables->json)
+            tables->json = json_reader_new(tables->source, tables->table);
+        json_reader_line(tables->json, text, end, number);
+        if (json_reader_has_table(tables->json) || json_reader_is_waiting(tables->json))
+            return true;
+    } else {
+        csv_reader_line(tables->csv, text, end, number);
+        if (csv_reader_has_table(tables->csv))
+            return true;
+    }
+    tables->title_lines += trimmed(text).length > 0;
+    return tables->title_lines <= MAX_TITLE_LINES;
+}
+
+void tables_settle(struct tables *tables)
+{
+    table_flush(tables->table);
+}
+
+void tables_close(struct tables *tables)
+{
+    csv_reader_close(tables->csv);
+    if (tables->json)
+        json_reader_close(tables->json);
+    table_close(tables->table);
+    free(tables);
+}
