@@ -10,7 +10,7 @@ enum {
 
 char guess_delimiter(struct span line)
 {
-    static const char delimiters[] = ",;\t|";
+    static const char delimiters[] = ",;\t";
     size_t counts[sizeof delimiters] = {0};
     size_t best = 0;
     bool quoted = false;
@@ -23,11 +23,10 @@ char guess_delimiter(struct span line)
     return delimiters[best];
 }
 
-/* "loss: 0.5", "lr=1e-3" and "step 10" are parts of a printed line. "mAP_0.5:0.95" and "Top 5 (%)" are names.
- */
+/* "loss 0.5" and "epoch 1/10" are parts of a printed line. "mAP_0.5:0.95" and "Top 5" are names. */
 static bool is_name(struct span text)
 {
-    if (text.length > MAX_NAME_BYTES || span_has(text, ": ") || span_has(text, "="))
+    if (text.length > MAX_NAME_BYTES)
         return false;
     size_t stem = text.length;
     while (stem > 0 && (is_digit(text.start[stem - 1]) || strchr("./", text.start[stem - 1])))

@@ -4,7 +4,7 @@
 #include "input/table/csv_row.h"
 #include "input/table/table.h"
 
-/* The commonest of comma, semicolon, tab and bar outside quotes; a comma if there is none. */
+/* The commonest of comma, semicolon and tab outside quotes; a comma if there is none. */
 char guess_delimiter(struct span line);
 
 /* Fills `names` if every cell of `row` could name a column. `path` names the curve in a TensorBoard export.

@@ -25,11 +25,13 @@ struct csv_reader {
     size_t column_count; /* 0 until a table is found */
     struct names header; /* the latest, whether or not a row has borne it out */
     char header_delimiter;
-    struct backlog header_lines; /* a header that waits for its first row */
+    bool awaits_first_row;
+    struct backlog header_lines; /* the waiting header, in case it is text after all */
     struct backlog open_row;     /* a row with an open quote */
 
     bool starts_with_number; /* the first cell of the row before was one */
     struct figure last_figure;
+    uint32_t last_long_row;
 };
 
 struct csv_reader *csv_reader_new(struct source *source, struct table *table, const char *path)
@@ -48,12 +50,18 @@ bool csv_reader_has_table(const struct csv_reader *reader)
 
 static bool is_waiting(const struct csv_reader *reader)
 {
-    return reader->header_lines.count > 0;
+    return reader->awaits_first_row;
 }
 
 void csv_reader_release(struct csv_reader *reader)
 {
     backlog_release(&reader->header_lines, reader->source);
+}
+
+static void forget_header(struct csv_reader *reader)
+{
+    csv_reader_release(reader);
+    reader->awaits_first_row = false;
 }
 
 static struct figure figure_of(struct span text)
@@ -141,10 +149,11 @@ static bool try_first_row(struct csv_reader *reader, struct span text, enum line
         backlog_add(&reader->header_lines, text, end, number);
         return true;
     }
-    bool only_numbers = row->words == 0 && row->count == reader->header.count && row->count > 1;
+    bool only_numbers = row->words == 0 && row->count == reader->header.count;
     if (!fits(row, reader->header.count, end) || !(only_numbers || names_training(&reader->header)))
         return false;
     backlog_drop(&reader->header_lines);
+    reader->awaits_first_row = false;
     reader->delimiter = reader->header_delimiter;
     reader->column_count = reader->header.count;
     table_set_columns(reader->table, &reader->header);
@@ -152,25 +161,28 @@ static bool try_first_row(struct csv_reader *reader, struct span text, enum line
     return true;
 }
 
+static bool find_header(struct csv_reader *reader, struct span text, uint32_t number)
+{
+    if (span_has(text, ": ") || span_has(text, "="))
+        return false;
+    struct csv_row *row = &reader->row;
+    reader->header_delimiter = guess_delimiter(text);
+    enum decimal_mark mark = row->mark;
+    csv_row_split(row, text, reader->header_delimiter);
+    row->mark = mark;
+    /* Names that we do not know make a header only where nothing else is to be expected. */
+    bool expects_table = row->count > 1 && (number == 1 || strcasestr(reader->path, ".csv") ||
+                                            strcasestr(reader->path, ".tsv"));
+    return read_header(row, reader->path, &reader->header) &&
+           (expects_table || names_training(&reader->header));
+}
+
 /* Holds the line if it could be a header, and otherwise passes it on as text. */
 static void take_other_line(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
 {
-    struct csv_row *row = &reader->row;
-    char delimiter = guess_delimiter(text);
-    enum decimal_mark mark = row->mark;
-    csv_row_split(row, text, delimiter);
-    row->mark = mark;
-    /* Under a header comes a row of units, at times; it does not take the header's place. */
-    if (is_waiting(reader) && reader->header_lines.count < 2 && row->numbers == 0 &&
-        row->split_count == reader->header.count && row->count > 1 && row->words < reader->header.count &&
-        names_training(&reader->header)) {
-        backlog_add(&reader->header_lines, text, end, number);
-        return;
-    }
-    csv_reader_release(reader);
-    if (read_header(row, reader->path, &reader->header) &&
-        (names_training(&reader->header) || (row->count > 1 && !csv_reader_has_table(reader)))) {
-        reader->header_delimiter = delimiter;
+    forget_header(reader);
+    if (find_header(reader, text, number)) {
+        reader->awaits_first_row = true;
         backlog_add(&reader->header_lines, text, end, number);
     } else if (!span_starts(text, "sep=") || text.length != strlen("sep=,")) {
         table_flush(reader->table);
@@ -217,7 +229,7 @@ static bool try_row(struct csv_reader *reader, struct span text, enum line_end e
     bool is_summary = reader->starts_with_number && row->count > 0 && !row->cells[0].present &&
                       row->cells[0].printed.length > 0 && is_letter(row->cells[0].printed.start[0]);
     if (fits(row, reader->column_count, end)) {
-        csv_reader_release(reader);
+        forget_header(reader);
         if (!is_summary)
             add_row(reader, end, number);
     } else if (row->has_open_quote && (row->numbers > 0 || text.start[0] == '"')) {

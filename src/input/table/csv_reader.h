@@ -8,6 +8,6 @@ struct csv_reader *csv_reader_new(struct source *source, struct table *table, co
 void csv_reader_line(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number);
 /* A header and a row have been read. */
 bool csv_reader_has_table(const struct csv_reader *reader);
-/* A line that may be a header waits for the next; this passes it on as text. */
+/* A line that may be a header waits for the next; this shows it to the parser as text meanwhile. */
 void csv_reader_release(struct csv_reader *reader);
 void csv_reader_close(struct csv_reader *reader);

@@ -54,6 +54,7 @@ bool tables_line(struct tables *tables, struct span text, enum line_end end, uin
 
 void tables_settle(struct tables *tables)
 {
+    csv_reader_release(tables->csv);
     table_flush(tables->table);
 }
 
