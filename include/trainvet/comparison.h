@@ -91,6 +91,20 @@ enum aspect aspect_of(const struct measure *measure);
 const struct measure *first_measure(const struct contrast *contrast, enum aspect aspect,
                                     enum outcome outcome);
 
+/* The best axis that both logs allow. */
+enum axis axis_between(const struct launch *base, const struct launch *other);
+
+/* What it takes to place one launch's points on an axis. */
+struct ruler {
+    enum axis axis;
+    bool steps_restart;
+    double steps_per_epoch; /* NaN if the printed step is not a place in the epoch */
+    double batch;
+};
+
+struct ruler ruler_of(enum axis axis, const struct launch *launch);
+double ruler_position(const struct ruler *ruler, const struct where *where);
+
 /* Where a point of `launch` lies on an axis; NaN if its log cannot tell. */
 double axis_position(enum axis axis, const struct launch *launch, const struct where *where);
 const char *axis_name(enum axis axis);

@@ -1,8 +1,8 @@
 /* Lining two runs up. Epochs and samples mean the same whatever the batch, so they come before steps. */
 #include <math.h>
 
-#include "compare/compare.h"
 #include "stats/pace.h"
+#include "trainvet/comparison.h"
 
 /* Whole epochs are too coarse to line runs up by unless there are this many. */
 static const double FEWEST_WHOLE_EPOCHS = 3;
@@ -53,18 +53,14 @@ static bool allows(enum axis axis, const struct launch *launch)
     return axis == AXIS_LINE || (lead->counts_steps && (axis == AXIS_STEP || launch_batch_size(launch) > 0));
 }
 
-void choose_axis(struct contrast *contrast)
+enum axis axis_between(const struct launch *base, const struct launch *other)
 {
-    const struct launch *base = contrast->base_launch, *other = contrast->launch;
     for (enum axis axis = AXIS_EPOCH; axis <= AXIS_LINE; axis++) {
         bool same_as_steps = axis == AXIS_SAMPLES && launch_batch_size(base) == launch_batch_size(other);
-        if (same_as_steps || !allows(axis, base) || !allows(axis, other))
-            continue;
-        contrast->axis = axis;
-        contrast->common = fmin(axis_position(axis, base, &launch_lead(base)->last),
-                                axis_position(axis, other, &launch_lead(other)->last));
-        return;
+        if (!same_as_steps && allows(axis, base) && allows(axis, other))
+            return axis;
     }
+    return AXIS_NONE;
 }
 
 const char *axis_name(enum axis axis)

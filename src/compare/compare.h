@@ -8,18 +8,6 @@ enum {
     RESOURCE_MEASURES = 4
 };
 
-/* What it takes to place one launch's points on an axis. */
-struct ruler {
-    enum axis axis;
-    bool steps_restart;
-    double steps_per_epoch; /* NaN if the printed step is not a place in the epoch */
-    double batch;
-};
-
-struct ruler ruler_of(enum axis axis, const struct launch *launch);
-double ruler_position(const struct ruler *ruler, const struct where *where);
-
-void choose_axis(struct contrast *contrast);
 void compare_settings(struct contrast *contrast);
 void compare_curves(struct contrast *contrast, const struct tolerances *tolerances);
 void compare_resources(struct contrast *contrast, const struct tolerances *tolerances);

@@ -21,7 +21,10 @@ struct contrast contrast_runs(const struct run *base, const struct run *run, con
                                 .launch = launch,
                                 .common = NAN,
                                 .scaling_efficiency = NAN};
-    choose_axis(&contrast);
+    contrast.axis = axis_between(contrast.base_launch, launch);
+    if (contrast.axis != AXIS_NONE)
+        contrast.common = fmin(axis_position(contrast.axis, trained, &launch_lead(trained)->last),
+                               axis_position(contrast.axis, launch, &launch_lead(launch)->last));
     compare_settings(&contrast);
     compare_curves(&contrast, tolerances);
     compare_resources(&contrast, tolerances);

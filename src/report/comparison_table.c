@@ -1,0 +1,74 @@
+#include "report/comparison_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    ROWS_OF_A_KIND = 3 /* the rest are in the JSON report */
+};
+
+static void add_row(struct comparison_table *table, const char *const cells[COMPARISON_COLUMNS],
+                    const struct measure *measure)
+{
+    struct comparison_row row = {.measure = measure};
+    for (size_t i = 0; i < COMPARISON_COLUMNS; i++)
+        row.cells[i] = xstrdup(cells[i] ? cells[i] : "");
+    APPEND(table->rows, table->count, row);
+}
+
+struct comparison_table comparison_table_of(const struct contrast *contrast)
+{
+    struct comparison_table table = {0};
+    size_t shown[MEASURE_MEMORY + 1][OUTCOME_UNJUDGED + 1] = {{0}};
+    add_row(&table, (const char *[COMPARISON_COLUMNS]){"", "base", "this run", "change", ""}, NULL);
+    for (size_t i = 0; i < contrast->measure_count; i++) {
+        const struct measure *measure = &contrast->measures[i];
+        if (shown[measure->kind][measure->outcome]++ >= ROWS_OF_A_KIND)
+            continue;
+        struct shown base = show_measure(measure, measure->base),
+                     value = show_measure(measure, measure->value);
+        struct shown change = show_change(measure);
+        add_row(&table,
+                (const char *[]){measure->name, base.text, value.text, change.text,
+                                 outcome_name(measure->outcome)},
+                measure);
+    }
+    if (isfinite(contrast->scaling_efficiency)) {
+        char *efficiency = xsprintf("%.0f%%", 100 * contrast->scaling_efficiency);
+        add_row(&table, (const char *[COMPARISON_COLUMNS]){"scaling efficiency", "", efficiency}, NULL);
+        free(efficiency);
+    }
+    for (size_t i = 0; i < contrast->difference_count; i++) {
+        const struct difference *setting = &contrast->differences[i];
+        add_row(
+            &table,
+            (const char *[COMPARISON_COLUMNS]){setting->name, setting->base, setting->value, "", "setting"},
+            NULL);
+    }
+    return table;
+}
+
+void comparison_table_free(struct comparison_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        for (size_t column = 0; column < COMPARISON_COLUMNS; column++)
+            free(table->rows[i].cells[column]);
+    free(table->rows);
+}
+
+char *describe_contrast(const struct contrast *contrast)
+{
+    return xsprintf("%s against %s: %s", contrast->run->name, contrast->base_run->name, contrast->conclusion);
+}
+
+char *describe_alignment(const struct contrast *contrast)
+{
+    struct text text = {0};
+    if (contrast->axis != AXIS_NONE && contrast->measure_count > 0)
+        text_printf(&text, "lined up by %s and compared at %s, the furthest that both reached",
+                    axis_name(contrast->axis), show_value(contrast->common).text);
+    if (contrast->parted)
+        text_printf(&text, "%sthe curves of %s part at %s", text.length ? "; " : "", contrast->parted->name,
+                    show_place(contrast->launch, &contrast->parted_at).text);
+    return text_take(&text);
+}

@@ -1,0 +1,125 @@
+"""trainvet compare, and check --baseline."""
+import json
+import math
+import random
+import unittest
+
+from support import CommandTest
+
+
+def training(head="", epochs=6, steps=200, every=10, floor=0.4, seconds=0.5, memory=4000, top=0.9, seed=1,
+             nan_from=None):
+    """A log whose loss falls to `floor` and whose accuracy rises to `top` over six epochs."""
+    noise = random.Random(seed)
+    lines = [head] if head else []
+    for epoch in range(1, epochs + 1):
+        for step in range(every, steps + 1, every):
+            done = epoch - 1 + step / steps
+            loss = floor + (2.5 - floor) * math.exp(-done) + noise.gauss(0, 0.02)
+            loss = math.nan if nan_from and done >= nan_from else loss
+            lines.append(f"Epoch [{epoch}/6] step {step}/{steps} loss={loss:.4f} "
+                         f"step_time={seconds * noise.uniform(0.97, 1.03):.3f}s gpu_mem={memory}MB")
+        lines.append(f"Epoch [{epoch}/6] val_acc={top * (1 - math.exp(-epoch)):.4f}")
+    return "\n".join(lines) + "\n"
+
+
+class Compare(CommandTest):
+    def contrast(self, base, other, *args):
+        """The exit status and the JSON contrast, with its measures and settings by name."""
+        paths = self.write("base.log", base), self.write("other.log", other)
+        done = self.trainvet("compare", "--format", "json", *args, *paths)
+        gate = self.trainvet("check", *args, "--baseline", *paths)
+        self.assertEqual(done.returncode, gate.returncode, done.stderr)
+        contrast = json.loads(done.stdout)["comparison"][0]
+        for key in "measures", "settings":
+            contrast[key] = {row["name"]: row for row in contrast[key]}
+        return done.returncode, contrast
+
+    def worse(self, base, other, *args):
+        status, contrast = self.contrast(base, other, *args)
+        names = [name for name, row in contrast["measures"].items() if row["outcome"] == "worse"]
+        self.assertEqual(status, 1 if names else 0)
+        return names
+
+    def test_a_run_against_itself_shows_no_regression(self):
+        status, contrast = self.contrast(training(), training())
+        self.assertEqual(status, 0)
+        self.assertEqual({name: row["outcome"] for name, row in contrast["measures"].items()},
+                         dict.fromkeys(["loss", "val_acc", "step time", "gpu_mem"], "same"))
+        self.assertIsNone(contrast["parted"])
+
+    def test_other_seeds_logging_rates_and_lengths_show_none(self):
+        for seed in range(2, 8):
+            for change in {}, {"every": 1}, {"every": 50}, {"epochs": 2}:
+                with self.subTest(seed=seed, **change):
+                    self.assertEqual(self.worse(training(), training(seed=seed, **change)), [])
+
+    def test_each_kind_of_regression_is_named(self):
+        for change, name in (({"floor": 0.6}, "loss"), ({"top": 0.8}, "val_acc"), ({"seconds": 0.6}, "step time"),
+                             ({"memory": 5000}, "gpu_mem")):
+            with self.subTest(name):
+                self.assertEqual(self.worse(training(), training(**change)), [name])
+                self.assertEqual(self.worse(training(**change), training()), [])
+
+    def test_the_tolerance_can_be_set(self):
+        self.write(".trainvet.json", json.dumps({"thresholds": {"regression.speed": 0.3}}))
+        self.assertEqual(self.worse(training(), training(seconds=0.6)), [])
+
+    def test_amp_is_named_when_it_is_the_difference(self):
+        _, contrast = self.contrast(training("amp: False"), training("amp: True", floor=2.4, top=0))
+        self.assertIn("AMP is the only setting", contrast["conclusion"])
+        self.assertIn("suspect AMP", contrast["help"])
+        self.assertLess(contrast["parted"]["position"], 2)
+
+    def test_one_gpu_against_four(self):
+        one = training("world_size: 1\nbatch_size_per_gpu: 32")
+        four = training("world_size: 4\nbatch_size_per_gpu: 32", steps=50, every=5, seconds=0.625)
+        status, contrast = self.contrast(one, four)
+        self.assertEqual((status, contrast["axis"]), (0, "epoch"))
+        self.assertAlmostEqual(contrast["scaling_efficiency"], 0.8, delta=0.02)
+        self.assertEqual(contrast["measures"]["step time"]["outcome"], "not judged")
+        self.assertEqual(contrast["settings"]["global batch"]["value"], "128")
+
+    def test_runs_without_epochs_line_up_by_samples(self):
+        def log(batch):
+            return f"global_batch_size: {batch}\n" + "".join(
+                f"step {seen // batch} loss={3 * math.exp(-seen / 20000):.4f}\n" for seen in range(640, 64001, 640))
+        status, contrast = self.contrast(log(16), log(64))
+        self.assertEqual((status, contrast["axis"], contrast["compared_at"]), (0, "samples", 64000))
+
+    def test_a_nan_is_worse_from_where_it_began(self):
+        _, contrast = self.contrast(training(), training(nan_from=3))
+        self.assertEqual([contrast["measures"]["loss"][key] for key in ("value", "outcome")], ["nan", "worse"])
+        self.assertAlmostEqual(contrast["parted"]["position"], 4, delta=0.1)
+
+    def test_nothing_in_common_never_passes(self):
+        status, contrast = self.contrast(training(), "step 1 reward=0.1\nstep 2 reward=0.2\n")
+        self.assertEqual((status, contrast["measures"]), (1, {}))
+
+    def test_the_base_s_own_faults_do_not_set_the_status(self):
+        self.assertEqual(self.contrast(training(seconds=30), training())[0], 0)
+
+    def test_several_runs_in_every_format(self):
+        paths = [self.write(name, training(seconds=seconds))
+                 for name, seconds in (("base.log", 0.5), ("<b>|x.log", 1.5), ("same.log", 0.5))]
+        for form in "text", "markdown", "junit", "github", "html":
+            with self.subTest(form):
+                done = self.trainvet("compare", "--format", form, *paths)
+                self.assertEqual(done.returncode, 1, done.stderr)
+                self.assertIn("3.0 times slower", done.stdout)
+                if form in ("markdown", "junit", "html"):
+                    self.assertNotIn("<b>|x", done.stdout)
+
+    def test_bad_input_exits_2_and_overwrites_nothing(self):
+        base, other = self.write("base.log", training()), self.write("other.log", training())
+        for args in ((base,), ("missing.log", other), (base, "missing.log"), (self.write("e.log", "hello\n"), other),
+                     (base, other, "-o", base), (base, other, "-o", other)):
+            with self.subTest(args):
+                done = self.trainvet("compare", *args)
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn("trainvet", done.stderr)
+        self.assertEqual((self.folder / base).read_text(), training())
+
+
+if __name__ == "__main__":
+    unittest.main()
