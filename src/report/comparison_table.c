@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "trainvet/diagnosis.h"
+
 enum {
     ROWS_OF_A_KIND = 3 /* the rest are in the JSON report */
 };
