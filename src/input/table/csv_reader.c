@@ -220,6 +220,16 @@ static bool continue_open_row(struct csv_reader *reader, struct span text, enum 
     return true;
 }
 
+/* One such row is a cut one with the next glued on. More mean that the columns changed under the header. */
+static void report_long_row(struct csv_reader *reader, uint32_t number)
+{
+    bool repeated = reader->last_long_row == number - 1;
+    reader->last_long_row = number;
+    source_remark(reader->source, number, repeated,
+                  xsprintf("%s with more cells than the header's %zu had to be left out",
+                           repeated ? "rows" : "a row", reader->column_count));
+}
+
 /* True if the line is used up. */
 static bool try_row(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
 {
@@ -235,9 +245,7 @@ static bool try_row(struct csv_reader *reader, struct span text, enum line_end e
     } else if (row->has_open_quote && (row->numbers > 0 || text.start[0] == '"')) {
         backlog_add(&reader->open_row, text, end, number);
     } else if (row->count > reader->column_count && row->numbers > row->words) {
-        source_remark(
-            reader->source, number, true,
-            xsprintf("a row has more cells than the header's %zu, so it was left out", reader->column_count));
+        report_long_row(reader, number);
     } else {
         return row->count == 0 || (row->count == 1 && row->numbers == 1);
     }
