@@ -33,6 +33,11 @@ static bool is_marked(const struct member *member)
     return is_ranked(member) || member->markers.stream != STREAM_UNMARKED;
 }
 
+static bool is_workerlog(const struct member *member)
+{
+    return strstr(member->found.path, "workerlog.") != NULL;
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     const struct member *a = left;
@@ -66,13 +71,41 @@ static void join_alike(struct member *members, size_t count)
     }
 }
 
+/* rank8.log, rank16.log and rank32.log are a sweep over an adapter's rank: no job has just those. */
+static bool is_sweep(const struct member *members, size_t count)
+{
+    unsigned ranks = 0;
+    for (size_t i = 0; i < count; i++) {
+        int rank = members[i].markers.rank;
+        if (rank <= 0 || (rank & (rank - 1)) != 0 || members[i].markers.attempt > 0 ||
+            is_workerlog(&members[i]))
+            return false;
+        ranks |= (unsigned)rank;
+    }
+    return ranks >= 8 && (ranks & (ranks - 1)) != 0;
+}
+
+static void split_sweep(struct member *members, size_t count)
+{
+    const struct member *first_with[32] = {0};
+    for (struct member *member = members; member < members + count; member++) {
+        const struct member **first = &first_with[__builtin_ctz((unsigned)member->markers.rank)];
+        *first = *first ? *first : member;
+        member->group = (*first)->group;
+        member->markers.rank = NO_RANK;
+    }
+}
+
 static void join_by_key(struct member *members, size_t count)
 {
     qsort(members, count, sizeof *members, compare_keys);
     for (size_t first = 0, next = 0; first < count; first = next) {
         while (next < count && strcmp(members[next].markers.key, members[first].markers.key) == 0)
             next++;
-        join_alike(members + first, next - first);
+        if (is_sweep(members + first, next - first))
+            split_sweep(members + first, next - first);
+        else
+            join_alike(members + first, next - first);
     }
 }
 
@@ -111,9 +144,8 @@ static int compare_homes(const void *left, const void *right)
 
 static struct home home_of(const struct member *member)
 {
-    return (struct home){{member->found.path, member->markers.home_length},
-                         member->group,
-                         strstr(member->found.path, "workerlog.") != NULL};
+    return (struct home){
+        {member->found.path, member->markers.home_length}, member->group, is_workerlog(member)};
 }
 
 /* Launchers make a folder of their own for the ranks, so their console output is often saved one above. */

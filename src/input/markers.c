@@ -23,7 +23,7 @@ static const char *const patterns[] = {
     "(?<=\\d)_(?<rank>" NUMBER ")(?=_log\\.(?:out|err)[^/]*$)",
     /* rank_3.log, log.txt.rank1, TIME_rank3.log, Open MPI's rank.03/stdout; lora_rank8 is a setting */
     "(?i)[._-]?(?:(?:local|global)[_-]?|(?<![a-z])(?<!lora[_-]))(?:rank|worker)[._=-]?(?<rank>" NUMBER
-    ")(?![a-z])" NEAR_FILE_NAME "/?",
+    ")(?![a-z]|\\.\\d+\\.)" NEAR_FILE_NAME "/?",
     /* job.out and job.err, stdout.log, PBS's job.o4211 and job.e4211 */
     "(?i)[._-]?(?<![a-z])(?:(?<out>stdout|out(?:put)?)|(?<err>stderr|err(?:or)?))(?![a-z])"
     "(?=[._-]?[\\d_-]*(?:\\.(?:log|txt))?(?:\\.gz)?$)",

@@ -78,3 +78,15 @@ bool may_hold_logs(struct name_judge *judge, const char *folder)
 {
     return !regex_find(judge->folder, own_name(folder));
 }
+
+struct span history_owner(const char *path)
+{
+    struct span name = own_name(path);
+    if (!span_is(name, "trainer_state.json"))
+        return (struct span){0};
+    const char *folder = name.start - (name.start > path);
+    while (folder > path && folder[-1] != '/')
+        folder--;
+    const char *end = span_starts(span_of(folder), "checkpoint-") ? folder : name.start;
+    return (struct span){path, (size_t)(end - path)};
+}

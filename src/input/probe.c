@@ -1,5 +1,6 @@
 #include "input/probe.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "input/paddle.h"
@@ -30,16 +31,25 @@ static void prepare(struct probe *probe)
     probe->parser = parser_new(probe->run, &defaults, &unused);
 }
 
+static void take_series(struct contents *contents, const struct series *series)
+{
+    bool is_metric = series->origin == ORIGIN_PRINTED && series->count > 0;
+    contents->has_metrics |= is_metric;
+    contents->has_curves |= is_metric && series->meaning.role == ROLE_LOSS;
+}
+
 static void take_stock(struct contents *contents, const struct run *run, size_t first_segment)
 {
     for (size_t i = first_segment; i < run->segment_count; i++) {
         const struct segment *segment = run->segments[i];
-        contents->has_events |= segment->event_count > 0;
+        for (size_t j = 0; j < segment->event_count; j++)
+            contents->has_failure |= segment->events[j].failure != NULL;
         for (size_t j = 0; j < segment->series_count; j++)
-            contents->has_metrics |=
-                segment->series[j]->origin == ORIGIN_PRINTED && segment->series[j]->count;
-        for (size_t j = 0; j < segment->rank_count; j++)
-            contents->has_progress |= segment->ranks[j]->records + segment->ranks[j]->eval_records > 0;
+            take_series(contents, segment->series[j]);
+        for (size_t j = 0; j < segment->rank_count; j++) {
+            const struct progress *rank = segment->ranks[j];
+            contents->has_curves |= rank->records > 0 && (rank->counts_steps || !isnan(rank->last.epoch));
+        }
     }
 }
 
@@ -54,7 +64,8 @@ struct contents probe_file(struct probe *probe, const char *path)
     struct feed *feed = feed_open(probe->parser, &(struct log_file){.path = (char *)path, .rank = NO_RANK});
     struct span block = reader_next(reader);
     struct contents contents = {.is_text = true, .copies_workerlog = is_paddle_console(block)};
-    for (size_t read = 0; block.length > 0 && read < PROBED_BYTES && !contents.has_metrics;) {
+    for (size_t read = 0;
+         block.length > 0 && read < PROBED_BYTES && !(contents.has_metrics && contents.has_curves);) {
         feed_bytes(feed, block.start, block.length);
         take_stock(&contents, probe->run, first_segment);
         read += block.length;

@@ -6,8 +6,8 @@
 struct contents {
     bool is_text;
     bool has_metrics;
-    bool has_progress; /* steps or bars, with or without metrics */
-    bool has_events;   /* a traceback, a launch, a device */
+    bool has_curves; /* a loss, or steps or epochs: more than the numbers of a config or a data set */
+    bool has_failure;
     bool copies_workerlog;
 };
 

@@ -102,7 +102,7 @@ static bool holds_log(struct walk *walk, const char *path, enum name_kind kind)
     if (kind == NAME_OF_LOG)
         return is_text(path);
     struct contents contents = probe_file(walk->probe, path);
-    return contents.has_metrics || (kind == NAME_UNCLEAR && (contents.has_progress || contents.has_events));
+    return contents.has_curves || (kind == NAME_UNCLEAR && contents.has_failure);
 }
 
 static void visit_file(struct walk *walk, const char *path, const struct stat *status)
@@ -191,6 +191,26 @@ static int compare_paths(const void *a, const void *b)
     return natural_compare(((const struct found_file *)a)->path, ((const struct found_file *)b)->path);
 }
 
+/* Each checkpoint's history repeats the one before. In natural order the fullest comes last. */
+static void drop_older_histories(struct found_files *found, size_t first)
+{
+    struct found_file *end = found->files + found->count;
+    struct found_file *kept = end;
+    struct span newer = {0};
+    for (struct found_file *file = end; file-- > found->files + first;) {
+        struct span owner = history_owner(file->path);
+        if (owner.start && newer.start && owner.length == newer.length &&
+            memcmp(owner.start, newer.start, owner.length) == 0) {
+            free(file->path);
+            continue;
+        }
+        newer = owner.start ? owner : newer;
+        *--kept = *file;
+    }
+    memmove(found->files + first, kept, (size_t)(end - kept) * sizeof *kept);
+    found->count = first + (size_t)(end - kept);
+}
+
 static void walk_folder(struct walk *walk, const char *path)
 {
     size_t first = walk->found.count;
@@ -200,9 +220,10 @@ static void walk_folder(struct walk *walk, const char *path)
     walk->met_again = false;
     visit_folder(walk, path);
     follow_links(walk, path);
-    if (walk->found.count > first)
+    if (walk->found.count > first) {
         qsort(walk->found.files + first, walk->found.count - first, sizeof *walk->found.files, compare_paths);
-    else if (!walk->met_again && walk->discovery->problem_count == problems)
+        drop_older_histories(&walk->found, first);
+    } else if (!walk->met_again && walk->discovery->problem_count == problems)
         APPEND(walk->discovery->problems, walk->discovery->problem_count, xsprintf("no logs in %s", path));
 }
 

@@ -12,9 +12,6 @@ struct export_options {
     size_t name_count;
 };
 
-/* Whether --metric, given `count` times, lets `name` through. */
-bool metric_is_chosen(const char *name, const char *const *chosen, size_t count);
-
 /* Borrows both. The caller checks `out` for write errors. */
 struct exporter *export_new(FILE *out, const struct export_options *options);
 void export_free(struct exporter *exporter);

@@ -41,12 +41,12 @@ void catalog_free(struct catalog *catalog)
     free(catalog->recent);
 }
 
-bool metric_is_chosen(const char *name, const char *const *chosen, size_t count)
+static bool is_chosen(const struct export_options *options, const char *name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(chosen[i], name) == 0)
+    for (size_t i = 0; i < options->name_count; i++)
+        if (strcmp(options->names[i], name) == 0)
             return true;
-    return count == 0;
+    return options->name_count == 0;
 }
 
 static struct metric *add_metric(struct catalog *catalog, const struct metric *key)
@@ -60,7 +60,7 @@ static struct metric *add_metric(struct catalog *catalog, const struct metric *k
         .unit = key->unit ? xstrdup(key->unit) : NULL,
         .phase = key->phase,
         .index = (uint32_t)catalog->count,
-        .chosen = metric_is_chosen(key->name, catalog->options->names, catalog->options->name_count),
+        .chosen = is_chosen(catalog->options, key->name),
         .before_value = span_of(json ? xsprintf(",\"metric\":%s,\"value\":", name) : xsprintf(",%s,", name)),
         .after_value = span_of(xsprintf(",%s%s", json ? "\"unit\":" : "", unit)),
     };
