@@ -108,8 +108,9 @@ struct epoch_row {
 };
 
 enum {
-    SERIES_EXACT_HEAD = 16, /* the first buckets are never merged */
-    SERIES_TAIL = 32,       /* nor is the copy of the latest points */
+    SERIES_MOST_BUCKETS = 2048, /* enough for the rules to see single steps in most real logs */
+    SERIES_EXACT_HEAD = 16,     /* the first buckets are never merged */
+    SERIES_TAIL = 32,           /* nor is the copy of the latest points */
 };
 
 struct series {
@@ -143,7 +144,7 @@ struct series *series_new(const char *name, enum phase phase, int rank, struct m
 void series_free(struct series *series);
 void series_add(struct series *series, double value, const struct where *at);
 
-/* Merges until at most `buckets` are left, and keeps to that from now on. */
+/* Merges until about `buckets` are left, and keeps to that. Under 32, the exact head and tail go too. */
 void series_limit(struct series *series, size_t buckets);
 size_t series_bytes(const struct series *series);
 

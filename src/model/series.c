@@ -5,10 +5,9 @@
 #include <string.h>
 
 enum {
-    /* Enough for the rules to see single steps in most real logs. */
-    DETAILED_BUCKETS = 2048,
     PLAIN_BUCKETS = 256,
-    FEWEST_BUCKETS = SERIES_EXACT_HEAD + 8,
+    FEWEST_BUCKETS = 4,
+    WIDEST_BUCKET = 1 << 30,
 };
 
 struct series_store {
@@ -32,7 +31,8 @@ struct series *series_new(const char *name, enum phase phase, int rank, struct m
                               .last = NAN,
                               .bucket_width = 1,
                               .store = (struct series_store *)(series + 1)};
-    series->store->bucket_limit = meaning.role == ROLE_OTHER ? PLAIN_BUCKETS : DETAILED_BUCKETS;
+    series->store->bucket_limit =
+        meaning.role == ROLE_OTHER && !meaning.traits ? PLAIN_BUCKETS : SERIES_MOST_BUCKETS;
     series->store->epoch_start = series->store->epoch_end = NAN;
     series->store->epoch_stride = 1;
     return series;
@@ -71,20 +71,22 @@ static void absorb(struct bucket *bucket, const struct bucket *next)
 static void halve_buckets(struct series *series)
 {
     struct series_store *store = series->store;
-    if (!store->tail) {
+    bool is_sketch = store->bucket_limit < 2 * (size_t)SERIES_EXACT_HEAD;
+    if (!store->tail && !is_sketch) {
         struct point *tail = xcalloc(SERIES_TAIL, sizeof *tail);
         store->tail_count = series_tail(series, tail);
         store->tail = tail;
     }
-    size_t kept = SERIES_EXACT_HEAD;
+    size_t kept = is_sketch ? 1 : SERIES_EXACT_HEAD;
     for (size_t i = kept; i < series->bucket_count; i += 2, kept++) {
         series->buckets[kept] = series->buckets[i];
         if (i + 1 < series->bucket_count)
             absorb(&series->buckets[kept], &series->buckets[i + 1]);
     }
     series->bucket_count = kept;
-    series->bucket_width *= 2;
-    store->room = series->bucket_width - series->buckets[kept - 1].count;
+    series->bucket_width *= series->bucket_width < WIDEST_BUCKET ? 2 : 1;
+    uint32_t filled = series->buckets[kept - 1].count;
+    store->room = filled < series->bucket_width ? series->bucket_width - filled : 0;
 }
 
 static void halve_epochs(struct series *series)
@@ -186,6 +188,10 @@ void series_limit(struct series *series, size_t buckets)
     store->bucket_limit = buckets;
     while (series->bucket_count > buckets)
         halve_buckets(series);
+    if (buckets < 2 * (size_t)SERIES_EXACT_HEAD) {
+        free(store->tail);
+        store->tail = NULL;
+    }
     if (store->bucket_capacity > buckets) {
         store->bucket_capacity = buckets;
         series->buckets = xrealloc(series->buckets, buckets * sizeof *series->buckets);
@@ -193,7 +199,7 @@ void series_limit(struct series *series, size_t buckets)
     if (series->epoch_count > buckets / 2) {
         while (series->epoch_count > buckets / 2)
             halve_epochs(series);
-        series->epochs = xrealloc(series->epochs, 2 * series->epoch_count * sizeof *series->epochs);
+        series->epochs = xrealloc(series->epochs, (2 * series->epoch_count + 2) * sizeof *series->epochs);
     }
 }
 

@@ -18,6 +18,7 @@ struct line {
     uint32_t number;
     enum line_end end;
     double time; /* printed on the line, or else its arrival; NaN if neither */
+    bool timed;  /* `time` was printed */
     int rank;    /* from the strongest source; NO_RANK if there is none */
     enum rank_source rank_source;
     int local_rank;   /* from `[default3]:` or the file's name; NO_RANK if there is none */

@@ -8,6 +8,8 @@ struct recorder;
 struct segment *recorder_segment(struct recorder *recorder);
 /* The line's place, with the latest step, epoch and time of its rank, or else of any rank of the file. */
 struct where recorder_where(const struct recorder *recorder, const struct line *line);
+/* The latest printed time before the current line, and the line it is on. NaN if there is none. */
+struct where recorder_last_stamp(const struct recorder *recorder);
 /* Adds an event with the line's rank, place and quote. It is valid until the next one. */
 struct event *recorder_event(struct recorder *recorder, const struct line *line, enum event_kind kind,
                              double value);

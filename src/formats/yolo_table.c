@@ -1,0 +1,46 @@
+/* The column tables of YOLOv5, YOLOv7 and Ultralytics. A row is drawn on a bar, and its losses are epoch
+ * means. */
+#include <string.h>
+#include <strings.h>
+
+#include "formats/format.h"
+
+static bool claims_header(struct header *header)
+{
+    if (header->count < 4)
+        return false;
+    bool is_eval = strcmp(header->names[0], "Class") == 0 && strcmp(header->names[1], "Images") == 0;
+    header->is_eval |= is_eval;
+    return is_eval ||
+           (strcmp(header->names[0], "Epoch") == 0 &&
+            (strcasecmp(header->names[1], "gpu_mem") == 0 || strcmp(header->names[1], "iou_loss") == 0));
+}
+
+static const struct bar_style bars[] = {
+    /* 100% ━━━━━━━━━━━━ 8/8 3.1it/s 2.6s */
+    {.keyword = "% \x06",
+     .pattern = WHOLE "% " BAR " (?<count>" NUMBER ")(?<scaled>[KMG]?B)?/(?<total>" NUMBER
+                      ")(?:[KMG]?B)?(?: (?<rate>" NUMBER ")(?<unit>\\w+/\\w+))?(?: (?:" NUMBER "s|" CLOCK
+                      ")(?:<(?:" NUMBER "s|" CLOCK "))?)?"},
+    {0},
+};
+
+static const struct known_name names[] = {
+    {"P", ROLE_SCORE, SMOOTHING_INSTANT, 0},
+    {"R", ROLE_SCORE, SMOOTHING_INSTANT, 0},
+    {"total", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, TRAIT_TOTAL},
+    {"seg", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, 0},
+    {"kpt", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, 0},
+    {0},
+};
+
+const struct format yolo_table_format = {
+    .name = "yolo-table",
+    .summary = "YOLOv5, YOLOv7 and Ultralytics",
+    .sample =
+        "      Epoch    GPU_mem   box_loss   cls_loss   dfl_loss  Instances       Size\n      7/100      3.12G      1.104      0.982      1.071         44        640: 100%|##########| 60/60 [00:21<00:00,  2.81it/s]",
+    .bars = bars,
+    .names = names,
+    .smoothing = SMOOTHING_EPOCH_MEAN,
+    .claims_header = claims_header,
+};

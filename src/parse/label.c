@@ -1,0 +1,162 @@
+/* Finds the name in front of a number. */
+#include <string.h>
+
+#include "parse/draft.h"
+
+enum {
+    MOST_NAME_WORDS = 6
+};
+
+static bool is_name_byte(char c)
+{
+    return is_word_byte(c) || (c & 0x80) || (c && strchr("/.@-%#+&", c));
+}
+
+static bool ends_with(const char *start, const char *end, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return (size_t)(end - start) >= length && memcmp(end - length, suffix, length) == 0;
+}
+
+static const char *back_over(const char *start, const char *end, const char *bytes)
+{
+    while (end > start && strchr(bytes, end[-1]))
+        end--;
+    return end;
+}
+
+/* Quotes, brackets and the likes of `tensor([` or `np.float64(`. */
+static const char *back_over_wrappers(const char *start, const char *end, struct label *label)
+{
+    static const char *const wrappers[] = {"metatensor(", "tensor(",     "tf.Tensor(",   "Tensor(",
+                                           "np.float64(", "np.float32(", "np.float16(",  "np.int64(",
+                                           "np.int32(",   "array(",      "DeviceArray(", "Array("};
+    for (;;) {
+        end = back_over(start, end, " '\"");
+        size_t i = 0;
+        while (i < COUNT_OF(wrappers) && !ends_with(start, end, wrappers[i]))
+            i++;
+        if (i < COUNT_OF(wrappers)) {
+            end -= strlen(wrappers[i]);
+            label->opener = 0;
+            label->is_explicit = true;
+        } else if (end > start && (end[-1] == '[' || end[-1] == '(')) {
+            label->opener = *--end;
+        } else {
+            return end;
+        }
+    }
+}
+
+static const char *back_over_separator(const char *start, const char *end, struct label *label)
+{
+    static const char *const separators[] = {":", "=", "->", "=>", " is", " was", " #", " of"};
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        if (!ends_with(start, end, separators[i]))
+            continue;
+        label->is_explicit |= strcmp(separators[i], " #") != 0 && strcmp(separators[i], " of") != 0;
+        end = back_over(start, end - strlen(separators[i]), " :=");
+        return back_over(start, end - (ends_with(start, end, " is") ? 3 : 0), "'\"");
+    }
+    return end;
+}
+
+/* One word of a name, with any brackets that belong to it: `mAP50(B)`, `(ms)`, `mAP@.5:.95`. */
+static const char *back_over_word(const char *start, const char *end)
+{
+    const char *p = end;
+    for (;;) {
+        while (p > start && is_name_byte(p[-1]))
+            p--;
+        const char *open =
+            p > start && p[-1] == ')' && p == end ? memrchr(start, '(', (size_t)(p - start)) : NULL;
+        if (open && !memchr(open, ':', (size_t)(p - open)) && !memchr(open, '=', (size_t)(p - open)))
+            p = open;
+        else if (p > start + 1 && p[-1] == ':' && is_digit(p[-2]) &&
+                 (p[0] == '.' || (p[0] == '0' && p[1] == '.')))
+            p--;
+        else
+            return p;
+    }
+}
+
+static bool has_letter(struct span word)
+{
+    for (size_t i = 0; i < word.length; i++)
+        if (is_letter(word.start[i]) || (word.start[i] & 0x80))
+            return true;
+    return false;
+}
+
+/* `mode: train loss: 0.5` and `opt=adam lr=0.1`: the word is the value of what came before. */
+static bool is_a_value(const char *start, const char *word)
+{
+    if (word > start && word[-1] == '=')
+        return true;
+    const char *colon = back_over(start, word, " ");
+    if (colon == start || colon[-1] != ':')
+        return false;
+    const char *key_end = back_over(start, colon - 1, " ");
+    const char *key = back_over_word(start, key_end);
+    struct words words = words_of((struct span){key, (size_t)(key_end - key)});
+    return words_end(&words,
+                     "mode|phase|split|stage|model|name|device|dataset|optimizer|task|status|mfu|eta|");
+}
+
+static bool ends_name(const char *start, struct span word)
+{
+    static const char *const levels[] = {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "END"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (span_is(word, levels[i]))
+            return true;
+    struct words words = words_of(word);
+    char last = word.start[word.length - 1];
+    return !has_letter(word) || last == '-' || (last == '.' && !words_are(&words, "avg|val|acc|est|max|")) ||
+           words_are(&words, "and|with|finished|done|completed|complete|ended|results|result|summary|") ||
+           is_a_value(start, word.start);
+}
+
+/* `...loss`, `-Speed`, `/global_step`: what precedes the first letter is not part of the name. */
+static const char *first_letter(const char *p, const char *end)
+{
+    for (const char *q = end; q - p >= 2; q--)
+        if (q[-1] == q[-2] && (q[-1] == '.' || q[-1] == '-'))
+            p = q;
+    while (p < end && (*p == '-' || *p == '+' || *p == '%' || *p == '&' || (*p == '#' && !is_letter(p[1]))))
+        p++;
+    return p;
+}
+
+struct label label_before(struct span gap)
+{
+    struct label label = {.dropped = gap};
+    const char *start = gap.start;
+    const char *end = back_over_wrappers(start, start + gap.length, &label);
+    end = back_over_separator(start, end, &label);
+    end = back_over(start, end, " .");
+
+    const char *name = back_over_word(start, end);
+    size_t word_count = 1;
+    while (name > start + 1 && name < end && name[-1] == ' ') {
+        const char *word = back_over_word(start, name - 1);
+        struct span earlier = {word, (size_t)(name - 1 - word)};
+        if (earlier.length == 0 || name[-2] == ')' || ends_name(start, earlier))
+            break;
+        name = word;
+        word_count++;
+    }
+    name = first_letter(name, end);
+    if (word_count > 1 && (ends_with(name, name + 4, "the ") || ends_with(name, name + 4, "The ")))
+        name += 4;
+    struct span found = {name, (size_t)(end - name)};
+    if (!has_letter(found) || *name == '(')
+        return label;
+    label.name = found;
+    label.dropped.length = (size_t)(name - start);
+    struct words words = words_of(found);
+    label.is_prose =
+        word_count > MOST_NAME_WORDS ||
+        (word_count > 1 && words_have(&words, "to|from|by|is|was|be|will|not|has|have|are|than|as|if|"
+                                              "using|saving|saved|loading|loaded|setting|reached|"));
+    return label;
+}

@@ -1,0 +1,229 @@
+#include "parse/names.h"
+
+#include <string.h>
+
+#define TRAIN_WORDS "train|training|trn|tr|"
+#define EVAL_WORDS                                                                                           \
+    "val|valid|validation|validate|validating|eval|evaluation|evaluate|evaluating|test|testing|dev|vali|"
+#define MEAN_WORDS "avg|average|averaged|mean|running|smoothed|smooth|ema|"
+#define STEP_WORDS "step|steps|iter|iters|iteration|iterations|it|itr|batch|update|"
+#define TIME_WORDS "time|cost|ms|s|sec|secs|seconds|duration|timing|"
+
+static bool holds(const struct words *words, const char *text)
+{
+    return strstr(words->text, text) != NULL;
+}
+
+enum counter_kind counter_named(const struct words *words)
+{
+    if (words_are(words, "rank|global rank|local rank|"))
+        return COUNTER_RANK;
+    if (words_end(words, "global step|global steps|num updates|total it|global iter|gstep|"))
+        return COUNTER_GLOBAL_STEP;
+    if (words_have(words,
+                   "best|max|total|num|number|per|warmup|skipped|nan|micro|last|from|to|every|time|loss|"
+                   "acc|sec|s|ms|timing|accumulation|save|saved|"))
+        return COUNTER_NONE;
+    if (words_end(words, "epoch|ep|epo|epoch idx|epoch id|轮|轮次|") ||
+        words_are(words, "epochs|e|epoch train|epoch val|epoch test|"))
+        return COUNTER_EPOCH;
+    if (words_end(words, "batch|batch id|batch idx|batch index|minibatch|批次|") ||
+        words_are(words, "batches|"))
+        return COUNTER_BATCH;
+    if (words_end(words, "step|iter|iteration|itr|step id|iter id|步|步数|迭代|迭代次数|") ||
+        words_are(words, "steps|iters|iterations|it|update|updates|train steps|"))
+        return COUNTER_STEP;
+    return COUNTER_NONE;
+}
+
+bool phase_named(const struct words *words, enum phase *phase)
+{
+    if (words_have(words, EVAL_WORDS) || holds(words, "验证") || holds(words, "测试") ||
+        holds(words, " valloss"))
+        *phase = PHASE_EVAL;
+    else if (words_have(words, TRAIN_WORDS) || holds(words, "训练"))
+        *phase = PHASE_TRAIN;
+    else
+        return false;
+    return true;
+}
+
+bool names_setting(const struct words *words)
+{
+    return words_end(words,
+                     "weight|weights|w|coef|coeff|coefficient|lambda|factor|threshold|thresh|thres|thr|t|"
+                     "decay|momentum|eps|epsilon|interval|freq|frequency|every|patience|gamma|alpha|beta|"
+                     "margin|type|size|dim|seed|mult|multiplier|gain|smoothing|window|workers|epochs|"
+                     "steps|layers|classes|dropout|port|fn|func|clip|len|length|start|prob|") ||
+           words_have(words, "lambda|warmup|init|initial|weight decay|use|num|args|cfg|config|self|");
+}
+
+bool names_nothing(const struct words *words)
+{
+    return words_have(words, "eta|remaining|remain|left|required|v num|pid|");
+}
+
+static bool is_loss(const struct words *words)
+{
+    if (holds(words, "loss") && !words_have(words, "gloss|lossless|"))
+        return true;
+    return holds(words, "损失") || words_have(words, "nll|xent|crossentropy|cross entropy|") ||
+           (words_have(words, "cost|ce|box|cls|obj|dfl|total|") &&
+            words_within(words, TRAIN_WORDS EVAL_WORDS MEAN_WORDS "cost|ce|box|cls|obj|dfl|total|om|oo|"));
+}
+
+static struct meaning loss_meaning(const struct words *words)
+{
+    unsigned traits = 0;
+    if (words_within(words, TRAIN_WORDS EVAL_WORDS MEAN_WORDS
+                     "loss|losses|total|tot|all|lm|cost|nll|step|epoch|batch|"
+                     "value|current|损失|训练损失|验证损失|"))
+        traits |= TRAIT_TOTAL;
+    if (words_have(words,
+                   "d|g|gen|generator|disc|discriminator|dis|adv|adversarial|gan|dloss|gloss|lossd|lossg|") &&
+        !words_have(words, "d 0|d 1|d 2|d 3|d 4|d 5|d 6|d 7|d 8|2 d|3 d|"))
+        traits |= TRAIT_ADVERSARIAL;
+    if (words_have(words, "policy|pg|actor|critic|vf|ppo|entropy|kl|q|td|surrogate|") &&
+        !words_have(words, "cross entropy|"))
+        traits |= TRAIT_POLICY;
+    return (struct meaning){.role = ROLE_LOSS, .traits = traits};
+}
+
+static struct meaning score_meaning(const struct words *words)
+{
+    struct meaning meaning = {.role = ROLE_SCORE};
+    if (words_have(words, "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|") ||
+        holds(words, "困惑度"))
+        meaning.traits = TRAIT_LOWER_IS_BETTER;
+    else if (words_have(words, "reward|rewards|return|"))
+        meaning.traits = TRAIT_REWARD;
+    else if (!words_have(words,
+                         "acc|accuracy|accu|top|map|ap|ar|miou|iou|dice|mdice|macc|aacc|f 1|auc|auroc|"
+                         "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact match|score|"
+                         "metric|ndcg|mrr|pck|nds|cider|mcc|fscore|pq|r 1|r 5|r 10|r 2|") &&
+             !holds(words, "准确") && !holds(words, "精度") && !holds(words, "正确率") &&
+             !holds(words, "召回"))
+        meaning.role = ROLE_OTHER;
+    return meaning;
+}
+
+static struct meaning memory_meaning(const struct words *words)
+{
+    struct meaning meaning = {.role = ROLE_MEMORY};
+    meaning.scale = words_have(words, "gb|gib|g|") ? 1024.0 * 1024 * 1024 : 1024.0 * 1024;
+    if (words_have(words, "max|peak|"))
+        meaning.smoothing = SMOOTHING_PEAK;
+    if (words_have(words, "rss|ram|cpu|host|内存|"))
+        meaning.traits |= TRAIT_HOST;
+    if (words_have(words, "free|available|"))
+        meaning.traits |= TRAIT_FREE;
+    return meaning;
+}
+
+static bool is_rate(const struct words *words, const struct words *unit)
+{
+    if (unit->count >= 2 && words_have(unit, "s|sec|second|min|"))
+        return !words_are(unit,
+                          "s it|s iter|s step|s batch|sec step|sec batch|sec it|sec iter|s epoch|s img|");
+    return words_have(words, "ips|tps|wps|ups|fps|throughput|speed|per sec|per second|tok s|tok sec|tokens s|"
+                             "tokens sec|samples s|samples sec|img s|imgs s|images s|images sec|it s|step s|"
+                             "steps s|step sec|steps sec|examples sec|");
+}
+
+static struct meaning rate_meaning(const struct words *words, const struct words *unit)
+{
+    struct meaning meaning = {.role = ROLE_THROUGHPUT};
+    const struct words *counted = unit->count >= 2 ? unit : words;
+    if (words_have(counted, "step|steps|it|iter|iters|iterations|batch|batches|ups|") &&
+        !words_have(unit, "min|"))
+        meaning.traits |= TRAIT_STEPS_PER_SECOND;
+    if (words_have(counted, "tok|token|tokens|tps|wps|"))
+        meaning.traits |= TRAIT_TOKENS;
+    if (words_have(counted, "gpu|device|"))
+        meaning.traits |= TRAIT_PER_DEVICE;
+    return meaning;
+}
+
+static struct meaning time_meaning(const struct words *words, const struct words *unit)
+{
+    struct meaning meaning = {.scale = words_have(words, "ms|") ? 1e-3 : 1};
+    bool timed = words_have(words, TIME_WORDS) || words_are(unit, "s|ms|sec|");
+    if (words_have(words, "sum|total|epoch|") ||
+        (words_have(words, "elapsed|") && !words_have(words, "per|")))
+        return meaning;
+    if (words_are(words, "data|data t|") ||
+        (timed && words_have(words, "data|reader|loader|dataloader|load|io|")))
+        meaning.role = ROLE_DATA_TIME;
+    else if (timed && words_have(words, "compute|fwd|forward|bwd|backward|"))
+        meaning.traits = TRAIT_COMPUTE_TIME;
+    else if ((timed && words_have(words, STEP_WORDS) &&
+              words_within(words, STEP_WORDS TIME_WORDS MEAN_WORDS TRAIN_WORDS "per|elapsed|perf|last|")) ||
+             (words_end(unit, STEP_WORDS) && words_have(unit, TIME_WORDS)) ||
+             words_are(words, "dt|batch|last time|"))
+        meaning.role = ROLE_STEP_TIME;
+    else if (words_are(words, "time|cost time|time cost|time s|time ms|耗时|用时|"))
+        meaning = (struct meaning){ROLE_STEP_TIME, SMOOTHING_INSTANT, TRAIT_MAYBE_INTERVAL, meaning.scale};
+    return meaning;
+}
+
+static struct meaning count_meaning(const struct words *words)
+{
+    struct meaning meaning = {0};
+    if (words_have(words, "skipped|"))
+        meaning.traits = TRAIT_SKIPPED_STEPS;
+    else if (words_have(words, "nan iterations|"))
+        meaning.traits = TRAIT_NAN_STEPS;
+    else if (words_end(words, "batch size|bsz|avg samples|"))
+        meaning.traits = TRAIT_BATCH_SIZE;
+    return meaning;
+}
+
+static struct meaning classify(const struct words *words, const struct words *unit)
+{
+    if (words_end(words, "loss scale|lossscale|grad scale|scaler|amp scale|loss scaling|") ||
+        words_are(words, "scale|"))
+        return (struct meaning){.role = ROLE_LOSS_SCALE};
+    if (words_have(words, "grad norm|gradient norm|gnorm|gradnorm|grads norm|g norm|") ||
+        words_are(words, "norm|grad|"))
+        return (struct meaning){.role = words_have(words, "clip|") ? ROLE_OTHER : ROLE_GRADIENT_NORM};
+    if ((words_have(words, "lr|lrs|learning rate|") || holds(words, "学习率")) && !is_loss(words))
+        return (struct meaning){.role = words_end(words, "decay|mult|scale|factor|") ? ROLE_OTHER
+                                                                                     : ROLE_LEARNING_RATE};
+    struct meaning time = time_meaning(words, unit);
+    bool is_per_step = time.role != ROLE_OTHER && words_end(unit, STEP_WORDS);
+    if (is_rate(words, unit) && !is_per_step)
+        return rate_meaning(words, unit);
+    if ((time.role != ROLE_OTHER || time.traits) && !holds(words, "loss"))
+        return time;
+    if (words_have(words, "mem|memory|rss|ram|vram|gb free|gpumem|显存|内存|") && !is_loss(words))
+        return memory_meaning(words);
+    if (words_end(words, "weight|weights|coef|coeff|lambda|threshold|thresh|std|var|count|epoch id|") ||
+        words_have(words, "time|runtime|"))
+        return count_meaning(words);
+    if (is_loss(words))
+        return loss_meaning(words);
+    struct meaning score = words_end(words, "min|max|epoch|step|") && !words_have(words, "acc|accuracy|")
+                               ? (struct meaning){0}
+                               : score_meaning(words);
+    return score.role == ROLE_OTHER ? count_meaning(words) : score;
+}
+
+struct meaning meaning_of(const struct words *words, struct span unit)
+{
+    struct words unit_words = words_of(unit);
+    struct meaning meaning = classify(words, &unit_words);
+    bool is_judged = meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE;
+    if (is_judged && (words_have(words, "best|lowest|highest|最佳|") ||
+                      strncmp(words->text, " max ", 5) == 0 || strncmp(words->text, " min ", 5) == 0)) {
+        meaning.smoothing = SMOOTHING_PEAK;
+        meaning.role = meaning.role == ROLE_LOSS ? ROLE_OTHER : meaning.role;
+    } else if (meaning.smoothing == SMOOTHING_INSTANT && words_have(words, MEAN_WORDS)) {
+        meaning.smoothing = SMOOTHING_WINDOW;
+    }
+    if (meaning.scale == 0)
+        meaning.scale = 1;
+    if (meaning.role == ROLE_MEMORY || meaning.role == ROLE_STEP_TIME || meaning.role == ROLE_DATA_TIME ||
+        (meaning.traits & TRAIT_COMPUTE_TIME))
+        meaning.scale = unit_scale(meaning.role, unit, meaning.scale);
+    return meaning;
+}

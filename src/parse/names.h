@@ -1,0 +1,42 @@
+/* What a printed name means, judged by its words alone. */
+#pragma once
+
+#include "trainvet/series.h"
+
+/* `val/CELoss_2` is " val ce loss 2 ": lower case, with a space on each side of each word. */
+struct words {
+    char text[160];
+    size_t count;
+};
+
+struct words words_of(struct span name);
+/* `list` holds entries of one or more words, each closed by '|': "lr|learning rate|". */
+bool words_have(const struct words *words, const char *list);
+bool words_end(const struct words *words, const char *list);
+bool words_are(const struct words *words, const char *list);
+/* Every word is an entry of `list`. */
+bool words_within(const struct words *words, const char *list);
+
+enum counter_kind {
+    COUNTER_NONE,
+    COUNTER_EPOCH,
+    COUNTER_BATCH, /* usually starts again with each epoch */
+    COUNTER_STEP,
+    COUNTER_GLOBAL_STEP,
+    COUNTER_RANK,
+};
+
+enum counter_kind counter_named(const struct words *words);
+/* True, with `phase` set, if the words name one. */
+bool phase_named(const struct words *words, enum phase *phase);
+/* A hyperparameter or another setting, such as `loss_weight`. */
+bool names_setting(const struct words *words);
+/* A forecast or a label that is printed like a metric, such as `eta` or `v_num`. */
+bool names_nothing(const struct words *words);
+
+/* `unit` may be empty. */
+struct meaning meaning_of(const struct words *words, struct span unit);
+/* Seconds or bytes in one `unit`, if it suits the role; otherwise `usual`. */
+double unit_scale(enum role role, struct span unit, double usual);
+/* The length of the unit at the start of `text`, such as `ms` or `images/s`; 0 if there is none. */
+size_t unit_length(struct span text);

@@ -1,0 +1,300 @@
+/* Decides whether a line is a record, and where in the run it stands. */
+#include <math.h>
+
+#include "formats/format.h"
+#include "parse/prefix.h"
+#include "parse/track.h"
+
+enum {
+    NEARBY_LINES = 3,
+    /* Settings are round, like 0.05 or 2.5; a measured loss has more digits. */
+    PRECISE_EXPONENT = -3,
+};
+
+#define LARGEST_COUNT 1e15
+
+static double count_at(const struct token *tokens, int slot)
+{
+    return slot != NO_SLOT && tokens[slot].value >= 0 && tokens[slot].value < LARGEST_COUNT
+               ? tokens[slot].value
+               : NAN;
+}
+
+struct counts counts_of(const struct track *track, const struct plan *plan, const struct token *tokens)
+{
+    double epoch = count_at(tokens, plan->epoch.slot);
+    return (struct counts){count_at(tokens, plan->step.slot), count_at(tokens, plan->step.total_slot), epoch,
+                           count_at(tokens, plan->epoch.total_slot), isnan(epoch) ? track->at.epoch : epoch};
+}
+
+struct counters *counters_for(struct track *track, uint64_t key)
+{
+    struct counters *rarest = track->counters;
+    for (size_t i = 0; i < track->counters_used; i++) {
+        if (track->counters[i].key == key)
+            return &track->counters[i];
+        rarest = track->counters[i].records < rarest->records ? &track->counters[i] : rarest;
+    }
+    struct counters *counters =
+        track->counters_used < COUNTERS_PER_TRACK ? &track->counters[track->counters_used++] : rarest;
+    *counters = (struct counters){.key = key};
+    return counters;
+}
+
+static void note_time(struct track *track, double time)
+{
+    if (time - track->last_time > track->row->longest_gap)
+        track->row->longest_gap = time - track->last_time;
+    if (!isnan(time))
+        track->last_time = time;
+}
+
+struct where note_training(struct recorder *recorder, struct track *track, const struct line *line,
+                           const struct counters *counters, struct counts counts)
+{
+    struct progress *row = track->row;
+    if (track->bare.stands_in) {
+        track->bare.stands_in = false;
+        row->records = 0;
+        row->step_total = NAN;
+        track->at.progress = 0;
+        track->at.step = NO_STEP;
+    }
+    struct where at = {line->time,     counters->progress, counts.context_epoch,
+                       track->at.step, recorder->file,     line->number};
+    if (!isnan(counts.step)) {
+        at.step = (int64_t)counts.step;
+        row->counts_steps = true;
+        row->steps_restart |= counters->restarts;
+    }
+    double furthest = track->at.progress;
+    track->at = at;
+    track->at.progress = at.progress > furthest ? at.progress : furthest;
+    if (!isnan(counts.step_total))
+        row->step_total = counts.step_total;
+    if (!isnan(counts.epoch_total))
+        row->epoch_total = counts.epoch_total;
+    if (row->records++ == 0)
+        row->first = track->at;
+    row->last = track->at;
+    note_time(track, line->time);
+    recorder->trainer = track;
+    recorder->last_record_line = track->last_line = line->number;
+    return at;
+}
+
+void note_evaluation(struct track *track, const struct where *at)
+{
+    track->row->eval_records++;
+    track->row->last_eval = *at;
+    track->clock.is_set = track->bar_clock.is_set = false;
+    track->last_line = at->line;
+    note_time(track, at->time);
+}
+
+/* Whole seconds are too coarse for a short stretch, and lines arrive in bursts. */
+static void time_steps(struct recorder *recorder, struct track *track, const struct line *line,
+                       const struct where *at)
+{
+    double span = at->time - track->clock.time;
+    double steps = at->progress - track->clock.progress;
+    if (track->clock.is_set && span >= 0) {
+        bool is_fine = line->timed && span != (double)(int64_t)span;
+        if (span < (is_fine ? 0.05 : 5) || steps <= 0)
+            return;
+        struct field field = {.name = "step time", .meaning = {ROLE_STEP_TIME, SMOOTHING_WINDOW, 0, 1}};
+        write_derived(recorder, track, field, ORIGIN_CLOCK, span / steps, at);
+    }
+    track->clock = (struct anchor){at->time, at->progress, true};
+}
+
+static bool is_believed(struct recorder *recorder, const struct track *track, const struct line *line,
+                        const struct plan *plan, const struct token *tokens)
+{
+    bool is_near = track->last_line > 0 && line->number - track->last_line <= NEARBY_LINES;
+    if (plan->trust == TRUST_FULL || is_near)
+        return true;
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const struct field *field = &plan->fields[i];
+        const struct token *token = &tokens[field->slot];
+        if (known_outlet(recorder, track, field) && (plan->trust == TRUST_PRECISE || plan->field_count > 1))
+            return true;
+        if (!is_judged(field->meaning.role) || field->is_whole)
+            continue;
+        bool is_setting = line->text.length > 0 && is_blank(line->text.start[0]);
+        bool has_digits = (token->exponent <= PRECISE_EXPONENT && token->length > 5) ||
+                          token->length > 4 + (token->value < 1);
+        if (has_digits || isnan(token->value) ||
+            (!is_setting &&
+             ((field->meaning.traits & TRAIT_TOTAL) || field->unit || track->row->records > 0)))
+            return true;
+    }
+    return false;
+}
+
+static void record_heading(struct recorder *recorder, const struct line *line, int rank,
+                           const struct plan *plan, const struct token *tokens)
+{
+    struct track *track = recorder_track(recorder, rank);
+    struct counts counts = counts_of(track, plan, tokens);
+    track->last_line = line->number;
+    if (plan->phase_stated && plan->phase == PHASE_EVAL) {
+        track->last_eval_line = line->number;
+        return;
+    }
+    /* Only an epoch heading is trusted to mark a relaunch, and only if there was training to leave behind. */
+    counts.step = NAN;
+    struct counters *counters = counters_for(track, ~plan->counter_key);
+    if (counters_move(counters, counts, COUNTER_NONE, false) == MOVED_BACK_TO_START) {
+        counters->records = 0;
+        if (track->row->records > 0)
+            recorder_relaunch(recorder, line);
+        track = recorder_track(recorder, rank);
+        track->last_line = line->number;
+        counters_move(counters_for(track, ~plan->counter_key), counts, COUNTER_NONE, false);
+    }
+    if (!isnan(counts.epoch))
+        track->at.epoch = counts.epoch;
+    if (!isnan(counts.epoch_total))
+        track->row->epoch_total = counts.epoch_total;
+    if (plan->step.slot != NO_SLOT && !track->row->counts_steps && !isnan(count_at(tokens, plan->step.slot)))
+        track->at.step = (int64_t)tokens[plan->step.slot].value;
+}
+
+static void record_evaluation(struct recorder *recorder, struct track *track, const struct line *line,
+                              struct plan *plan, const struct token *tokens)
+{
+    struct counts counts = counts_of(track, plan, tokens);
+    struct line own = *line;
+    own.rank = track->row->rank;
+    struct where at = recorder_where(recorder, &own);
+    at.time = line->time;
+    at.epoch = isnan(counts.epoch) ? at.epoch : counts.epoch;
+    /* `Test: [3/48]` counts the evaluation's own batches; `step 500: val loss` says where training is. */
+    bool counts_batches = plan->phase == PHASE_EVAL &&
+                          (plan->step_kind == COUNTER_BATCH || counts.step_total > 0) &&
+                          counts.step_total != track->row->step_total;
+    if (!isnan(counts.step) && !counts_batches) {
+        at.step = (int64_t)counts.step;
+        if (!recorder->trainer || (!track->row->steps_restart && track->row->counts_steps))
+            at.progress = fmax(at.progress, counts.step);
+    } else if (!recorder->trainer) {
+        at.progress = isnan(counts.epoch) ? (double)track->row->eval_records : counts.epoch;
+    }
+    const struct where *last = &track->row->last_eval;
+    bool same_place =
+        at.step == last->step && same_value(at.epoch, last->epoch) && line->number - last->line <= 1;
+    if (same_place && (track->logs_twice || (plan_has_counter(plan) && !counts_batches)) &&
+        repeats_last(recorder, track, plan, tokens))
+        return;
+    note_evaluation(track, &at);
+    recorder->last_record_line = line->number;
+    if (plan->phase_stated && plan->phase == PHASE_EVAL)
+        track->last_eval_line = line->number;
+    write_fields(recorder, track, plan, tokens, &at, true);
+}
+
+/* Trainers that print no step lean on a bar, which they draw just before the line. */
+static void adopt_bare_bar(struct track *track, const struct plan *plan, struct counts counts)
+{
+    bool is_own = plan->format->leans_on_bar;
+    if (!track->bare.is_drawn || track->bare.is_adopted || track->row->counts_steps ||
+        !(is_own || (isnan(counts.epoch) && track->bare.count < track->bare.total)))
+        return;
+    track->bare.is_adopted = track->row->counts_steps = true;
+    track->bare.counts_batches = is_own;
+    track->bare.stands_in = false;
+    track->at.step = (int64_t)track->bare.count;
+    track->at.progress = track->bare.count;
+    track->row->step_total = track->bare.total;
+}
+
+static uint64_t key_of(const struct plan *plan)
+{
+    return plan->step.slot != NO_SLOT ? plan->counter_key : plan->stepless_key;
+}
+
+static void record_training(struct recorder *recorder, const struct line *line, int rank, struct plan *plan,
+                            const struct token *tokens)
+{
+    struct track *track = recorder_track(recorder, rank);
+    struct counts counts = counts_of(track, plan, tokens);
+    struct counters *counters = counters_for(track, key_of(plan));
+    enum movement movement = counters_move(counters, counts, plan->step_kind, false);
+    if (movement == MOVED_BACK_TO_START) {
+        recorder_relaunch(recorder, line);
+        track = recorder_track(recorder, rank);
+        counts = counts_of(track, plan, tokens);
+        counters = counters_for(track, key_of(plan));
+        movement = counters_move(counters, counts, plan->step_kind, false);
+    }
+    bool has_step = !isnan(counts.step);
+    if (movement == MOVED_NOWHERE &&
+        (has_step || (track->logs_twice && line->number - track->last_line <= 1))) {
+        if (repeats_last(recorder, track, plan, tokens)) {
+            track->logs_twice |= line->number - track->last_line <= 1;
+            return;
+        }
+        const struct outlet *outlet = known_outlet(recorder, track, &plan->fields[0]);
+        counters->is_shared |=
+            has_step && outlet && series_last(outlet->series).at.progress == counters->progress;
+    }
+    if (!has_step) {
+        adopt_bare_bar(track, plan, counts);
+        double reached = track->bare.stands_in ? 0 : track->at.progress;
+        bool is_further =
+            reached > counters->progress || (track->row->counts_steps && counters->records == 1);
+        counters->progress = is_further ? reached : counters->progress + 1;
+    }
+    if (has_step)
+        track->stepper = counters;
+    struct where at = note_training(recorder, track, line, counters, counts);
+    if (has_step && !isnan(at.time) && (!track->pacer || track->pacer == counters)) {
+        track->pacer = counters;
+        track->clock.is_set &= movement != MOVED_TO_NEXT_EPOCH;
+        time_steps(recorder, track, line, &at);
+    }
+    write_fields(recorder, track, plan, tokens, &at, false);
+}
+
+static int rank_of(const struct line *line, const struct plan *plan, const struct token *tokens)
+{
+    if (plan->rank_slot == NO_SLOT || line->rank_source == RANK_FROM_GLOBAL)
+        return line->rank;
+    double rank = tokens[plan->rank_slot].value;
+    return rank >= 0 && rank <= MAX_RANK ? (int)rank : line->rank;
+}
+
+void record(struct recorder *recorder, const struct line *line, struct plan *plan, const struct token *tokens)
+{
+    int rank = rank_of(line, plan, tokens);
+    if (plan->trust == TRUST_HEADING) {
+        record_heading(recorder, line, rank, plan, tokens);
+        return;
+    }
+    struct track *track = recorder_track(recorder, rank);
+    if (plan->bar.kind == BAR_NONE && !is_believed(recorder, track, line, plan, tokens))
+        return;
+    if (plan->format != recorder->store->last_format &&
+        (plan->field_count > 0 || plan->bar.kind == BAR_TRAIN))
+        store_format(recorder->store, plan->format);
+    if (plan->bar.kind != BAR_NONE) {
+        record_draw(recorder, line, plan, tokens);
+        return;
+    }
+    bool has_counter = plan_has_counter(plan);
+    if (!has_counter && track->draw.wraps_at == line->number && line->number > 0) {
+        extend_draw(recorder, track, plan, tokens);
+        return;
+    }
+    write_draw(recorder, track);
+    bool follows_eval = !has_counter && !plan->phase_stated && !plan->fields[0].phase_stated &&
+                        track->last_eval_line > 0 && line->number - track->last_eval_line <= 1 &&
+                        !known_outlet(recorder, track, &plan->fields[0]);
+    if (follows_eval)
+        track->last_eval_line = line->number;
+    if (follows_eval || !plan->trains)
+        record_evaluation(recorder, track, line, plan, tokens);
+    else
+        record_training(recorder, line, rank, plan, tokens);
+}

@@ -1,0 +1,26 @@
+/*
+ * The line-shape cache. All that is worked out about a line comes from its skeleton alone, so it is worked
+ * out once, and a later line of that shape only has its literal pieces compared and its tokens read.
+ */
+#pragma once
+
+#include "parse/tokens.h"
+
+struct shape {
+    struct span skeleton;
+    size_t token_count;
+    struct reading *reading; /* what the shape means; NULL until the caller sets it, and then owned */
+
+    struct piece *pieces; /* the text around the tokens in one line of this shape; may be NULL */
+    uint64_t hash;
+    struct shape *followers[2]; /* the shapes that came next, latest first */
+};
+
+struct shapes;
+
+/* With `remember` false, every line gets a new shape. */
+struct shapes *shapes_new(bool remember);
+void shapes_free(struct shapes *shapes);
+
+/* The shape of `line`, valid until the next call. Fills `tokens`, which has room for MAX_TOKENS. */
+struct shape *shapes_find(struct shapes *shapes, struct span line, struct token *tokens);

@@ -1,0 +1,129 @@
+/* Tells a record from a config dump, a source listing or a sentence that happens to hold numbers. */
+#include <string.h>
+
+#include "formats/format.h"
+#include "parse/draft.h"
+
+/* A script's or a logger's name, as in `test.py:12`, says nothing of the phase. */
+static void read_heading_phase(struct draft *draft)
+{
+    const char *p = draft->heading.data ? draft->heading.data : "";
+    for (size_t length; *p; p += length + (p[length] != '\0')) {
+        length = strcspn(p, " []()|:,");
+        const char *dot = memchr(p, '.', length);
+        struct words words = words_of((struct span){p, length});
+        if (!(dot && is_letter(dot[1])) && words.count <= 3 && phase_named(&words, &draft->plan->phase))
+            draft->plan->phase_stated = true;
+    }
+}
+
+static bool holds_any(const char *text, const char *const *needles, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(text, needles[i]))
+            return true;
+    return false;
+}
+
+static bool is_code_or_dump(const char *text)
+{
+    static const char *const marks[] = {"Namespace(", "dict(",   "Config(", "Arguments(",
+                                        "self.",      "args.",   "print(",  "import ",
+                                        "def ",       "return ", "torch.",  "hyperparameters"};
+    static const char *const flags = " --";
+    const char *flag = strstr(text, flags);
+    return holds_any(text, marks, COUNT_OF(marks)) || (flag && is_letter(flag[3]) && is_letter(flag[4]));
+}
+
+static bool has_switches(const char *text)
+{
+    static const char *const marks[] = {"True", "False", "None", ": true", ": false", ": null", "='"};
+    return holds_any(text, marks, COUNT_OF(marks)) && !strstr(text, "device='");
+}
+
+/* Lines about a checkpoint or a best result repeat old values. */
+static bool looks_back(const struct words *heading)
+{
+    return words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
+                               "resuming|checkpoint|improved|improve|improvement|stopping|wandb|warning|"
+                               "userwarning|previous|");
+}
+
+struct tally {
+    size_t judged, known, explicit_decimals, peaks;
+};
+
+static struct tally tally_fields(const struct plan *plan)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const struct field *field = &plan->fields[i];
+        bool is_plain = !field->is_whole || !field->is_loose;
+        tally.judged += is_judged(field->meaning.role) && is_plain;
+        tally.known += (field->meaning.role != ROLE_OTHER || field->meaning.traits) && is_plain;
+        tally.explicit_decimals += !field->is_whole && !field->is_loose;
+        tally.peaks += field->meaning.smoothing == SMOOTHING_PEAK && field->meaning.role != ROLE_MEMORY;
+    }
+    return tally;
+}
+
+static enum trust trust_in_counters(const struct draft *draft, const struct words *heading)
+{
+    const struct plan *plan = draft->plan;
+    bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH;
+    bool is_bare = draft->stray_words == 0 && draft->settings == 0 &&
+                   !words_have(heading, "at|after|from|to|on|until|in|for|by|with|") &&
+                   !(draft->text[0] != '[' && strchr(draft->text, '=') && !strstr(draft->text, "=="));
+    bool starts_epoch = plan->epoch.slot != NO_SLOT && draft->stray_words <= 1 &&
+                        words_have(heading, "start|starting|begin|beginning|training|") &&
+                        !words_have(heading, "from|");
+    return is_named && (is_bare || starts_epoch) ? TRUST_HEADING : TRUST_NONE;
+}
+
+static enum trust trust_in(const struct draft *draft)
+{
+    const struct plan *plan = draft->plan;
+    struct words heading = words_of((struct span){draft->heading.data, draft->heading.length});
+    struct tally tally = tally_fields(plan);
+    bool is_step = plan->step.slot != NO_SLOT && tally.judged > 0;
+    if (is_code_or_dump(draft->text) && !(is_step && draft->settings == 0))
+        return TRUST_NONE;
+    if (!is_step && (has_switches(draft->text) || draft->settings > 1 + tally.judged))
+        return TRUST_NONE;
+    if (looks_back(&heading) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
+        return TRUST_NONE;
+    if (plan->field_count == 0)
+        return trust_in_counters(draft, &heading);
+
+    bool is_sentence = draft->stray_words + heading.count > 8 + 2 * plan->field_count;
+    if (plan_has_counter(plan) && tally.known > 0 &&
+        (tally.judged > 0 || draft->settings == 0 || plan->step.slot != NO_SLOT))
+        return is_sentence && tally.judged == 0 ? TRUST_NONE : TRUST_FULL;
+    if (is_sentence || (tally.judged == 0 && draft->settings > 0))
+        return TRUST_NONE;
+    if (plan_has_counter(plan)) {
+        bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH;
+        bool has_decimal =
+            tally.explicit_decimals > 0 || (!plan->fields[0].is_whole && draft->stray_words == 0);
+        return has_decimal && (is_named || draft->stray_words == 0) ? TRUST_FULL : TRUST_NONE;
+    }
+    if (tally.judged > 0)
+        return draft->settings < tally.judged ? TRUST_PRECISE : TRUST_NONE;
+    bool is_only_pairs = draft->stray_words == 0 && (heading.count == 0 || plan->field_count > 2);
+    bool is_clear = tally.known > 0 ? draft->stray_words <= 1 : is_only_pairs && tally.explicit_decimals > 0;
+    return is_clear ? TRUST_NEARBY : TRUST_NONE;
+}
+
+void weigh_trust(struct draft *draft)
+{
+    struct plan *plan = draft->plan;
+    if (!plan->phase_stated)
+        read_heading_phase(draft);
+    bool is_recognised = plan->format != &generic_format && !plan->format->only_a_prefix;
+    plan->trust = is_recognised && plan->field_count > 0 ? TRUST_FULL : trust_in(draft);
+    /* `Best accuracy 0.9 at epoch 3` does not say where training is. */
+    if (!is_recognised && plan->field_count > 0 && tally_fields(plan).peaks == plan->field_count) {
+        plan->step = plan->epoch = (struct counter){NO_SLOT, NO_SLOT};
+        plan->trust = plan->trust == TRUST_FULL ? TRUST_PRECISE : plan->trust;
+    }
+}
