@@ -53,7 +53,7 @@ enum {
  */
 void source_line(struct source *source, struct span text, enum line_end end, uint32_t number);
 
-/* Live input: lines that print no time get this one, until the next call. */
+/* Live input: until the log prints a time of its own, lines get this one. It may be NaN. */
 void source_set_arrival(struct source *source, double now);
 /* Live input: records a bar's latest draw and a finished traceback without waiting for the next line. */
 void source_settle(struct source *source);

@@ -24,7 +24,7 @@ static void read_map(struct draft *draft, const struct regex *regex)
 static const struct line_pattern lines[] = {
     {.signature =
          {" rate, ",
-          "(?<done>^(?:.*?[ )])??(?<step>" WHOLE "): (?<loss>" NUMBER "), (?<mean>" NUMBER
+          "(?<done>^.*?(?<step>" WHOLE "): (?<loss>" NUMBER "), (?<mean>" NUMBER
           ") (?<name>avg(?: loss)?), (?<rate>" NUMBER ") rate, (?<seconds>" NUMBER
           ") seconds, (?<images>" WHOLE ") images.*)",
           " 812: 3.104000, 3.251000 avg loss, 0.001000 rate, 2.870000 seconds, 51968 images, 4.120000 hours left"},

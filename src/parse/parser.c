@@ -262,7 +262,10 @@ void source_line(struct source *source, struct span text, enum line_end end, uin
     if (reading->time_slot != NO_SLOT && isnan(line.time))
         timestamp_read(&source->prefixes.clock, parser->tokens[reading->time_slot].start, &line.time);
     line.timed = !isnan(line.time);
-    line.time = line.timed ? line.time : source->arrival;
+    if (!line.timed && !source->prefixes.clock.has_day)
+        line.time = source->arrival;
+    else if (line.timed && isnan(source->recorder->last_stamp.time))
+        recorder_forget_arrivals(source->recorder);
 
     bool claimed = false;
     if (source->listening || reading->may_be_failure) {

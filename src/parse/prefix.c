@@ -268,5 +268,6 @@ bool prefixes_strip(struct prefixes *prefixes, struct line *line)
     }
     line->text = (struct span){p, (size_t)(end - p)};
     carry_over(prefixes, line);
-    return !chatter;
+    /* Our own alerts end up in the job's saved log, and quote its losses and exceptions. */
+    return !chatter && !STARTS(p, "[trainvet] ");
 }

@@ -23,5 +23,5 @@ struct prefixes {
 
 void prefixes_init(struct prefixes *prefixes, struct calendar *calendar, int file_rank);
 
-/* Fills in `line` from its `raw` and `end`. False if the rest is NCCL's debug output, which tells nothing. */
+/* Fills in `line` from its `raw` and `end`. False for NCCL's debug output and for our own alerts. */
 bool prefixes_strip(struct prefixes *prefixes, struct line *line);

@@ -75,6 +75,15 @@ void recorder_free(struct recorder *recorder)
     free(recorder);
 }
 
+void recorder_forget_arrivals(struct recorder *recorder)
+{
+    recorder->segment->first_time = recorder->segment->last_time = NAN;
+    for (size_t i = 0; i < recorder->track_count; i++) {
+        recorder->tracks[i]->last_time = NAN;
+        recorder->tracks[i]->clock.is_set = false;
+    }
+}
+
 void recorder_limit(struct recorder *recorder, uint32_t line, const char *what, int limit)
 {
     if (recorder->last_limit == what)

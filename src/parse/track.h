@@ -88,6 +88,8 @@ void recorder_free(struct recorder *recorder);
 void recorder_settle(struct recorder *recorder);
 struct track *recorder_track(struct recorder *recorder, int rank);
 void recorder_relaunch(struct recorder *recorder, const struct line *line);
+/* The log has a clock of its own after all, which may be in another zone than the arrival times so far. */
+void recorder_forget_arrivals(struct recorder *recorder);
 void recorder_limit(struct recorder *recorder, uint32_t line, const char *what, int limit);
 
 /* points.c */

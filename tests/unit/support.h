@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef fail /* the library has a function of that name */
 
 #include "trainvet/parser.h"
 
