@@ -1,0 +1,132 @@
+#include "parse/failures/quote.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "trainvet/text.h"
+
+enum {
+    LEAST_TOKEN = 16, /* characters after a vendor's prefix */
+    LOOK_AHEAD = 256, /* enough to see the whole of a secret that the cut would split */
+};
+
+static bool is_word(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_' || c == '-';
+}
+
+static bool ends_with(struct span word, const char *ending)
+{
+    size_t length = strlen(ending);
+    return word.length >= length && strncasecmp(word.start + word.length - length, ending, length) == 0;
+}
+
+static bool names_secret(struct span word)
+{
+    static const char *const endings[] = {"token", "secret", "password", "passwd", "_pass", "apikey", "_key",
+                                          "-key", "credential", "credentials", "signature", "authorization"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (ends_with(word, endings[i]))
+            return true;
+    return span_is(word, "sig");
+}
+
+/* The tokens of Hugging Face, OpenAI, GitHub, GitLab, Slack, AWS, Google and W&B, and any JWT. */
+static bool is_token(struct span word)
+{
+    static const char *const prefixes[] = {"hf_",   "sk-",   "ghp_", "gho_", "ghs_", "github_pat_", "glpat-",
+                                           "xoxb-", "xoxp-", "AKIA", "ASIA", "AIza", "wandb_v1_",   "eyJ"};
+    bool has_capital = false;
+    for (size_t i = 0; i < word.length; i++)
+        has_capital |= word.start[i] != to_lower(word.start[i]);
+    for (size_t i = 0; has_capital && i < COUNT_OF(prefixes); i++)
+        if (span_starts(word, prefixes[i]) && word.length >= strlen(prefixes[i]) + LEAST_TOKEN)
+            return true;
+    return false;
+}
+
+/* Where the value starts in `token=x`, `'token': 'x'`, `--token x` and `Bearer x`; NULL if none follows. */
+static const char *secret_after(struct span word)
+{
+    const char *end = word.start + word.length;
+    bool is_scheme = span_is(word, "Bearer") || span_is(word, "Basic");
+    if (!is_scheme && !names_secret(word))
+        return NULL;
+    const char *value = end + strspn(end, "\\'\" =:,");
+    size_t gap = (size_t)(value - end);
+    bool assigned = memchr(end, '=', gap) || memchr(end, ':', gap);
+    if (gap == 0 || !(assigned || is_scheme || word.start[0] == '-'))
+        return NULL;
+    if (span_is(word, "Basic") && strcspn(value, " ") < LEAST_TOKEN)
+        return NULL;
+    return strncmp(value, "Bearer ", 7) == 0 || strncmp(value, "Basic ", 6) == 0 ? strchr(value, ' ') + 1 : value;
+}
+
+static size_t value_length(const char *value)
+{
+    bool quoted = value[-1] == '\'' || value[-1] == '"';
+    return strcspn(value, quoted ? "'\"" : " '\",&)]}");
+}
+
+/* The length of `user:password` after `://`, or 0. */
+static size_t login_length(const char *authority)
+{
+    size_t length = strcspn(authority, "@/ ");
+    return authority[length] == '@' ? length : 0;
+}
+
+static void cut_environment(char *text)
+{
+    static const char *const openings[] = {"environ({", "env {'", "env={'", "'env': {", "environ={"};
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        char *dump = strstr(text, openings[i]);
+        if (dump)
+            memcpy(dump, "...", 4);
+    }
+}
+
+static char *masked(const char *text)
+{
+    struct text out = {0};
+    const char *copied = text;
+    for (const char *at = text; *at;) {
+        struct span word = {at, 0};
+        while (is_word(at[word.length]))
+            word.length++;
+        at += word.length ? word.length : 1;
+        struct span secret = {0};
+        if (word.length == 0)
+            continue;
+        if (is_token(word))
+            secret = (struct span){word.start, strcspn(word.start, " '\",&)]}")};
+        else if (strncmp(at, "://", 3) == 0)
+            secret = (struct span){at + 3, login_length(at + 3)};
+        else if ((secret.start = secret_after(word)) != NULL)
+            secret.length = value_length(secret.start);
+        if (secret.length > 0) {
+            text_add(&out, copied, (size_t)(secret.start - copied));
+            text_add(&out, "***", 3);
+            copied = at = secret.start + secret.length;
+        }
+    }
+    text_add(&out, copied, strlen(copied));
+    return text_take(&out);
+}
+
+char *quotable(struct span text, size_t limit)
+{
+    while (text.length > 0 && (text.start[0] == ' ' || text.start[0] == '\t'))
+        text = (struct span){text.start + 1, text.length - 1};
+    while (text.length > 0 && text.start[text.length - 1] == ' ')
+        text.length--;
+    char *clean = clean_copy(text, limit + LOOK_AHEAD);
+    cut_environment(clean);
+    char *safe = masked(clean);
+    free(clean);
+    if (strlen(safe) <= limit)
+        return safe;
+    char *cut = clean_copy(span_of(safe), limit);
+    free(safe);
+    return cut;
+}
