@@ -1,0 +1,63 @@
+/* A topic made ready to draw: lines thinned to a width, their ranges, and the findings to mark. */
+#pragma once
+
+#include "report/chart/scale.h"
+#include "report/chart/topic.h"
+#include "trainvet/comparison.h"
+
+enum {
+    CHART_COLOURS = 8,
+    COLOUR_MUTED = CHART_COLOURS, /* background: the other ranks, earlier launches */
+};
+
+/* The points in one slice of the x axis. */
+struct dot {
+    double x;
+    double value;     /* their mean, or an extreme that stands out; NaN if none is finite */
+    double low, high; /* of the finite points */
+    uint64_t count, non_finite;
+    bool extreme; /* `value` is `low` or `high` */
+    bool starts;  /* not joined to the dot before: a launch begins, or a non-finite stretch ends */
+};
+
+struct line {
+    char *label;
+    int colour;    /* below CHART_COLOURS, or COLOUR_MUTED */
+    bool stressed; /* the rank that a finding blames */
+    size_t run;
+    struct member *members; /* by launch */
+    struct ruler *rulers;   /* one for each member */
+    size_t member_count;
+    struct dot *dots;
+    size_t dot_count;
+};
+
+struct mark {
+    const struct finding *finding;
+    size_t run;
+    double from, until; /* on the x axis; equal for one moment */
+};
+
+struct chart {
+    const struct topics *topics;
+    const struct topic *topic;
+    char *title;
+    enum axis axis;     /* with AXIS_NONE, x is the line of the log */
+    struct line *lines; /* background first */
+    size_t line_count;
+    size_t runs_left_out; /* past CHART_COLOURS */
+    struct mark *marks;
+    size_t mark_count;
+    struct scale x, linear, log; /* `log` is linear too if no value is positive */
+    bool prefers_log;            /* a linear scale would flatten most of the curve */
+    bool log_clips;              /* some values are 0 or less */
+    bool has_non_finite;
+};
+
+/* Each line gets about `slices` dots across the x axis. */
+struct chart chart_of(const struct topics *topics, const struct topic *topic, size_t slices);
+void chart_free(struct chart *chart);
+
+const char *axis_label(enum axis axis);
+/* The x of the first and last dot in the run of non-finite dots at or after `*index`; false if none. */
+bool next_non_finite(const struct line *line, size_t *index, double *from, double *until);

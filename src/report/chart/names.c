@@ -1,0 +1,72 @@
+#include "report/chart/names.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "trainvet/text.h"
+
+/* The name without a first word that only gives the phase: "loss" of "val_loss" and of "Train Loss". */
+static const char *quantity_of(const char *name)
+{
+    static const char *const words[] = {"training", "train", "validation", "valid",
+                                        "val",      "eval",  "test",       "dev"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        size_t length = strlen(words[i]);
+        if (to_lower(name[0]) == words[i][0] && strncasecmp(name, words[i], length) == 0 && name[length] &&
+            strchr(" _/.-", name[length]))
+            return name + length + 1;
+    }
+    return name;
+}
+
+static bool is_timed_by_us(const struct series *series)
+{
+    return series->origin == ORIGIN_BAR || series->origin == ORIGIN_CLOCK;
+}
+
+char *metric_title(const struct series *series)
+{
+    if (is_timed_by_us(series))
+        return xsprintf("%stime per step, by the %s", series->phase == PHASE_EVAL ? "eval " : "",
+                        series->origin == ORIGIN_BAR ? "progress bar" : "timestamps");
+    bool says_phase = series->phase == PHASE_TRAIN || quantity_of(series->name) != series->name ||
+                      strcasestr(series->name, "val");
+    return xsprintf("%s%s%s", says_phase ? "" : "eval ", series->name,
+                    series->origin == ORIGIN_BRACKET ? ", epoch mean" : "");
+}
+
+const char *metric_unit(const struct series *series)
+{
+    if (is_timed_by_us(series))
+        return "s";
+    return series->unit && series->unit[0] && !strchr(series->name, '(') ? series->unit : NULL;
+}
+
+static int compare_quantities(const struct series *a, const struct series *b)
+{
+    /* ROLE_OTHER, the first role, goes last. */
+    int order = (int)((a->meaning.role + ROLE_COUNT - 1) % ROLE_COUNT) -
+                (int)((b->meaning.role + ROLE_COUNT - 1) % ROLE_COUNT);
+    if (order == 0)
+        order = (int)a->origin - (int)b->origin;
+    if (order == 0)
+        order = strcasecmp(quantity_of(a->name), quantity_of(b->name));
+    if (order == 0)
+        order = strcmp(a->unit ? a->unit : "", b->unit ? b->unit : "");
+    return order;
+}
+
+int compare_metrics(const struct series *a, const struct series *b)
+{
+    int order = compare_quantities(a, b);
+    if (order == 0)
+        order = (int)a->phase - (int)b->phase;
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+bool are_twins(const struct series *train, const struct series *eval)
+{
+    enum role role = train->meaning.role;
+    return (role == ROLE_LOSS || role == ROLE_SCORE) && train->phase == PHASE_TRAIN &&
+           eval->phase == PHASE_EVAL && compare_quantities(train, eval) == 0;
+}

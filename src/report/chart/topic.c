@@ -1,0 +1,163 @@
+#include "report/chart/topic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/chart/names.h"
+#include "stats/pace.h"
+#include "stats/select.h"
+
+static int compare_sizes(size_t a, size_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+    int order = compare_metrics(a->series, b->series);
+    if (order == 0)
+        order = compare_sizes(a->run, b->run);
+    if (order == 0)
+        order = (a->series->rank > b->series->rank) - (a->series->rank < b->series->rank);
+    return order != 0 ? order : a->series->launch - b->series->launch;
+}
+
+static size_t gather_members(struct topics *topics, const struct wish *wish)
+{
+    size_t count = 0;
+    for (size_t run = 0; run < topics->run_count; run++)
+        for (const struct launch *launch = topics->diagnoses[run]->launch; launch; launch = launch->previous)
+            for (size_t i = 0; i < launch->series_count; i++)
+                if (!wish || wish->wants(launch->series[i], wish->context))
+                    APPEND(topics->members, count, ((struct member){launch->series[i], run}));
+    if (count > 0)
+        qsort(topics->members, count, sizeof *topics->members, compare_members);
+    return count;
+}
+
+/* Several runs or ranks already fill a chart, so their evaluation gets another. */
+static bool has_room_for_twin(const struct topics *topics, const struct topic *topic)
+{
+    const struct member_list *metric = &topic->metric;
+    return topics->run_count == 1 && topic->twin.count == 0 &&
+           metric->members[0].series->rank == metric->members[metric->count - 1].series->rank;
+}
+
+static void group_members(struct topics *topics, size_t count)
+{
+    for (size_t next = 0; next < count;) {
+        struct member_list metric = {&topics->members[next], 0};
+        for (; next < count && compare_metrics(metric.members->series, topics->members[next].series) == 0;
+             next++)
+            metric.count++;
+        struct topic *last = topics->count ? &topics->items[topics->count - 1] : NULL;
+        if (last && has_room_for_twin(topics, last) &&
+            are_twins(topic_series(last), metric.members->series)) {
+            last->twin = metric;
+        } else {
+            struct topic topic = {.metric = metric, .prominence = PROMINENCE_PLAIN, .order = topics->count};
+            APPEND(topics->items, topics->count, topic);
+        }
+    }
+}
+
+static bool shows(const struct topic *topic, const struct series *series)
+{
+    return compare_metrics(topic_series(topic), series) == 0 ||
+           (topic->twin.count > 0 && compare_metrics(topic->twin.members->series, series) == 0);
+}
+
+bool finding_is_on(const struct finding *finding, const struct topic *topic)
+{
+    for (size_t i = 0; i < finding->exhibit_count; i++)
+        if (shows(topic, finding->exhibits[i].series))
+            return true;
+    for (size_t i = 0; i < finding->metric_count; i++)
+        if (strcmp(finding->metrics[i], topic_series(topic)->name) == 0)
+            return true;
+    return false;
+}
+
+/* Moves the topic that shows `series` up to `prominence`, behind those that are already there. */
+static void promote(struct topics *topics, const struct series *series, enum prominence prominence,
+                    size_t *order)
+{
+    size_t low = 0, high = topics->count;
+    while (series && high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (compare_metrics(topic_series(&topics->items[middle]), series) <= 0)
+            low = middle;
+        else
+            high = middle;
+    }
+    struct topic *topic = &topics->items[low];
+    if (series && shows(topic, series) && prominence < topic->prominence) {
+        topic->prominence = prominence;
+        topic->order = (*order)++;
+    }
+}
+
+static void promote_faults(struct topics *topics, const struct diagnosis *diagnosis, size_t *order)
+{
+    for (size_t i = 0; i < diagnosis->finding_count; i++) {
+        const struct finding *finding = diagnosis->findings[i];
+        for (size_t j = 0; j < finding->exhibit_count && finding->severity > SEVERITY_NOTE; j++)
+            promote(topics, finding->exhibits[j].series, PROMINENCE_FAULT, order);
+    }
+}
+
+static void promote_headlines(struct topics *topics, const struct launch *launch, size_t *order)
+{
+    /* A last launch that died at start-up has no curves of its own. */
+    while (launch->previous && !launch_lead(launch))
+        launch = launch->previous;
+    const struct series *loss = launch_main_loss(launch), *score = launch_main_score(launch);
+    promote(topics, loss, PROMINENCE_HEADLINE, order);
+    if (!loss || !score)
+        promote(topics, launch_series_of(launch, ROLE_LOSS, PHASE_EVAL), PROMINENCE_HEADLINE, order);
+    promote(topics, score, PROMINENCE_HEADLINE, order);
+    promote(topics, launch_pace(launch).series, PROMINENCE_HEADLINE, order);
+}
+
+static int compare_topics(const void *left, const void *right)
+{
+    const struct topic *a = left, *b = right;
+    return a->prominence != b->prominence ? (int)a->prominence - (int)b->prominence
+                                          : compare_sizes(a->order, b->order);
+}
+
+/* Most series that were worked out for the rules only repeat a printed one. */
+static void drop_repeats(struct topics *topics)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < topics->count; i++) {
+        enum origin origin = topic_series(&topics->items[i])->origin;
+        if (topics->items[i].prominence < PROMINENCE_PLAIN || origin == ORIGIN_PRINTED ||
+            origin == ORIGIN_MESSAGE)
+            topics->items[kept++] = topics->items[i];
+    }
+    topics->count = kept;
+}
+
+struct topics topics_of(const struct diagnosis *const *diagnoses, size_t run_count, const struct wish *wish)
+{
+    struct topics topics = {.diagnoses = diagnoses, .run_count = run_count};
+    group_members(&topics, gather_members(&topics, wish));
+    if (topics.count == 0)
+        return topics;
+    size_t order = 0;
+    for (size_t i = 0; i < run_count; i++)
+        promote_faults(&topics, diagnoses[i], &order);
+    for (size_t i = 0; i < run_count; i++)
+        promote_headlines(&topics, diagnoses[i]->launch, &order);
+    drop_repeats(&topics);
+    qsort(topics.items, topics.count, sizeof *topics.items, compare_topics);
+    return topics;
+}
+
+void topics_free(struct topics *topics)
+{
+    free(topics->items);
+    free(topics->members);
+}

@@ -1,0 +1,57 @@
+/* What there is to chart in some runs, and in which order it tells their story. */
+#pragma once
+
+#include "trainvet/diagnosis.h"
+
+/* A series, and which of the runs it is from. */
+struct member {
+    const struct series *series;
+    size_t run;
+};
+
+/* One metric across runs, ranks and launches. */
+struct member_list {
+    const struct member *members; /* by run, then rank, then launch */
+    size_t count;
+};
+
+/* Why a topic matters, most first. */
+enum prominence {
+    PROMINENCE_FAULT,    /* a warning or an error shows it */
+    PROMINENCE_HEADLINE, /* the main loss, score or step time */
+    PROMINENCE_PLAIN,
+};
+
+/* The subject of one chart. */
+struct topic {
+    struct member_list metric;
+    struct member_list twin; /* the same quantity in evaluation, if it shares the chart; else empty */
+    enum prominence prominence;
+    size_t order; /* within its prominence */
+};
+
+struct topics {
+    const struct diagnosis *const *diagnoses;
+    size_t run_count;
+    struct topic *items; /* most prominent first, then by role and name */
+    size_t count;
+    struct member *members;
+};
+
+/* Says whether the user asked for a series. */
+struct wish {
+    bool (*wants)(const struct series *series, const void *context);
+    const void *context;
+};
+
+/* Covers each run up to the launch of its verdict. `wish` is NULL for everything. Borrows the diagnoses. */
+struct topics topics_of(const struct diagnosis *const *diagnoses, size_t run_count, const struct wish *wish);
+void topics_free(struct topics *topics);
+
+static inline const struct series *topic_series(const struct topic *topic)
+{
+    return topic->metric.members[0].series;
+}
+
+/* Whether a finding shows or names the topic. */
+bool finding_is_on(const struct finding *finding, const struct topic *topic);
