@@ -1,0 +1,33 @@
+/* A grid of terminal cells, each of two by four dots, as a Braille character has. */
+#pragma once
+
+#include "trainvet/report.h"
+
+/* How something is drawn. */
+struct pen {
+    const char *colour; /* an escape code; "" without colour */
+    const char *glyph;  /* fills whole cells; NULL draws dots */
+};
+
+struct canvas {
+    int columns, rows;
+    struct canvas_cell *cells;
+};
+
+/* From 0 to 1 each; y = 1 is the top. */
+struct spot {
+    double x, y;
+};
+
+struct canvas canvas_new(int columns, int rows);
+void canvas_free(struct canvas *canvas);
+
+int canvas_column(const struct canvas *canvas, double x);
+int canvas_row(const struct canvas *canvas, double y);
+
+/* A cell shows the last pen that touched it. The pens' strings must outlive the canvas. */
+void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct pen pen);
+void canvas_put(struct canvas *canvas, int column, int row, struct pen pen);
+
+/* Without trailing blanks or a newline. */
+void canvas_write_row(FILE *out, const struct canvas *canvas, int row, const struct report_style *style);
