@@ -1,8 +1,9 @@
 /* The order of findings, also for links that no rule should make. */
 #include <stdlib.h>
 
-#include "rules/order.h"
 #include "support.h"
+
+#include "rules/order.h"
 
 static void assert_order(struct finding *findings, size_t count, const char *expected)
 {

@@ -1,8 +1,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/terminal.h"
 #include "support.h"
+
+#include "report/terminal.h"
 
 static void assert_drawn(double (*value_at)(int step), int steps, const char *expected)
 {
