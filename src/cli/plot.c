@@ -7,7 +7,6 @@
 #include "cli/batch.h"
 #include "cli/names.h"
 #include "cli/output.h"
-#include "report/export.h"
 #include "report/summary.h"
 
 /* What --metric chose: metrics by name, and whole roles by a word that names no metric. */
@@ -19,8 +18,10 @@ struct choice {
 static bool is_chosen(const struct series *series, const void *context)
 {
     const struct choice *choice = context;
-    return choice->roles[series->meaning.role] ||
-           metric_is_chosen(series->name, choice->request->metrics, choice->request->metric_count);
+    for (size_t i = 0; i < choice->request->metric_count; i++)
+        if (strcmp(choice->request->metrics[i], series->name) == 0)
+            return true;
+    return choice->roles[series->meaning.role];
 }
 
 static bool offer_metric(struct guess *guess, struct member_list metric)
