@@ -55,7 +55,7 @@ void source_line(struct source *source, struct span text, enum line_end end, uin
 
 /* Live input: until the log prints a time of its own, lines get this one. It may be NaN. */
 void source_set_arrival(struct source *source, double now);
-/* Live input: records a bar's latest draw and a finished traceback without waiting for the next line. */
+/* Live input: records a bar's latest draw without waiting for the next line. */
 void source_settle(struct source *source);
 /* Takes `message`; see struct remark. */
 void source_remark(struct source *source, uint32_t line, bool incomplete, char *message);

@@ -112,7 +112,6 @@ void source_set_arrival(struct source *source, double now)
 void source_settle(struct source *source)
 {
     recorder_settle(source->recorder);
-    failure_reader_settle(source->failures);
     count_lines(source);
 }
 

@@ -1,36 +1,244 @@
-#include "parse/failures/failures.h"
+/* Hands each line to the part that can read it: a traceback, a launcher's summary, a message or a mark. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse/failures/quote.h"
+#include "parse/failures/reader.h"
+
+enum {
+    FAILURE_BUDGET = 30000, /* for the whole run: about 20 MB */
+    FAILURES_PAST_BUDGET = 4,
+    LONGEST_HOST = 120,
+    DUMP_LINES = 200,
+    NEIGHBOURING_LINES = 12, /* stacks and advice this close to a failure are part of it */
+};
+
+static struct signature_set *compile(const struct table *table)
+{
+    return signature_set_new(table->rows, table->count, table->row_size);
+}
 
 struct failure_tables *failure_tables_new(void)
 {
-    return NULL;
+    struct failure_tables *tables = xcalloc(1, sizeof *tables);
+    tables->reports = compile(&report_table);
+    tables->messages = compile(&message_table);
+    tables->figures = compile(&figure_table);
+    tables->marks = compile(&mark_table);
+    tables->cues = compile(&cue_table);
+    return tables;
 }
+
 void failure_tables_free(struct failure_tables *tables)
 {
-    (void)tables;
+    if (!tables)
+        return;
+    signature_set_free(tables->reports);
+    signature_set_free(tables->messages);
+    signature_set_free(tables->figures);
+    signature_set_free(tables->marks);
+    signature_set_free(tables->cues);
+    python_clear(&tables->python);
+    free(tables);
 }
+
 bool failure_tables_want(const struct failure_tables *tables, struct span skeleton)
 {
-    (void)tables;
-    (void)skeleton;
-    return false;
+    return signature_set_wants(tables->cues, skeleton) || signature_set_wants(tables->reports, skeleton) ||
+           signature_set_wants(tables->messages, skeleton) || signature_set_wants(tables->marks, skeleton) ||
+           span_has(skeleton, "^C");
 }
+
 struct failure_reader *failure_reader_new(struct failure_tables *tables, struct recorder *recorder)
 {
-    (void)tables;
-    (void)recorder;
-    return NULL;
+    struct failure_reader *reader = xcalloc(1, sizeof *reader);
+    *reader = (struct failure_reader){.tables = tables, .recorder = recorder, .watch.banner_time = NAN};
+    return reader;
 }
+
+static void leave_stream(void *reader, struct stream *stream)
+{
+    abandon_traceback(reader, stream);
+}
+
+void leave_segment(struct failure_reader *reader)
+{
+    streams_sweep(&reader->streams, NULL, leave_stream, reader);
+    size_t *kept = &reader->tables->failures_kept;
+    if (reader->latest)
+        *kept +=
+            segment_thin_failures(reader->segment, *kept < FAILURE_BUDGET ? SIZE_MAX : FAILURES_PAST_BUDGET);
+    failure_free(reader->latest);
+    reader->latest = NULL;
+    reader->watch.failed = reader->watch.died = reader->watch.forced = false;
+}
+
 void failure_reader_close(struct failure_reader *reader)
 {
-    (void)reader;
+    leave_segment(reader);
+    free(reader);
 }
-void failure_reader_settle(struct failure_reader *reader)
+
+static void read_exit_code(struct failure_reader *reader, const struct stream *stream,
+                           const struct line *line, double status)
 {
-    (void)reader;
+    struct failure *failure = failure_saying(reader, FAULT_EXIT, PROOF_CLOSING, line->text);
+    failure->flags = FAILURE_REPORT | FAILURE_SPAWNER | (stream->in_root ? FAILURE_BLAMED : 0);
+    failure->rank = stream->entry_rank;
+    failure->local_rank = stream->entry_local;
+    if (stream->entry_host)
+        failure->host = xstrdup(stream->entry_host);
+    apply_status(reader, failure, status);
+    attribute(reader, failure, line);
+    record_failure(reader, failure, line);
 }
+
+/* The rows of torchrun's summary that hold no keyword. */
+static bool read_summary(struct stream *stream, struct span text)
+{
+    const char *colon = memchr(text.start, ':', text.length);
+    if (!stream || !stream->in_summary || !colon)
+        return false;
+    struct span key = trimmed((struct span){text.start, (size_t)(colon - text.start)});
+    if (span_is(key, "host")) {
+        free(stream->entry_host);
+        stream->entry_host = quotable(rest_from(text, colon + 1), LONGEST_HOST);
+    }
+    return span_is(key, "host") || span_is(key, "time") || span_is(key, "error_file") ||
+           span_is(key, "traceback");
+}
+
+static bool follow_cue(struct failure_reader *reader, const struct line *line,
+                       const struct signature_match *match)
+{
+    enum cue cue = ((const struct cue_row *)match->row)->cue;
+    struct stream *stream = cue == CUE_C_FRAME ? NULL : stream_of(&reader->streams, line, true);
+    if (!stream)
+        return true;
+    if (cue == CUE_IGNORED) {
+        stream->next_settings |= SETTING_IGNORED;
+    } else if (cue == CUE_FATAL) {
+        stream->next_settings |= SETTING_TOP | SETTING_UNFLUSHED;
+    } else if (cue == CUE_CHAIN) {
+        stream->link = LINK_CHAIN;
+    } else if (cue == CUE_SPAWNED && stream->last) {
+        stream->link = LINK_INNER;
+        stream->last->local_rank = rank_in(match->regex, "local");
+        stream->last->flags |= FAILURE_SPAWNER | FAILURE_REPRINT;
+    } else if (cue == CUE_ROOT) {
+        stream->in_summary = stream->in_root = true;
+    } else if (cue == CUE_ENTRY) {
+        stream->in_summary = true;
+        stream->entry_rank = rank_in(match->regex, "rank");
+        stream->entry_local = rank_in(match->regex, "local");
+    } else if (cue == CUE_EXIT_CODE) {
+        read_exit_code(reader, stream, line, regex_number(match->regex, "status"));
+        stream->in_root = false;
+    }
+    return true;
+}
+
+static struct failure *read_message(struct failure_reader *reader, struct span text, bool is_bare)
+{
+    struct failure *failure = recognise(reader, text);
+    if (!failure && is_bare)
+        failure = failure_saying(reader, FAULT_EXCEPTION, PROOF_CAUGHT, text);
+    /* The terminal echoes Ctrl-C wherever the cursor is. */
+    bool ends_in_echo = text.length >= 2 && span_is(rest_from(text, text.start + text.length - 2), "^C");
+    if (!failure && (ends_in_echo || span_starts(text, "^C")))
+        failure = failure_saying(reader, FAULT_INTERRUPT, PROOF_CAUGHT, span_of("^C"));
+    return failure;
+}
+
+/* True if the stream's last exception has still to say what it is, and this line does. */
+static bool completes(const struct stream *stream, const struct failure *failure)
+{
+    return stream && stream->last && stream->tail > 0 && stream->open_ended && !stream->in_summary &&
+           failure->proof <= PROOF_CAUGHT && !(failure->flags & FAILURE_REPORT) &&
+           fault_tier(failure->fault) != TIER_OUTSIDE;
+}
+
+static void take_message(struct failure_reader *reader, struct stream *stream, const struct line *line,
+                         struct failure *failure)
+{
+    struct span text = trimmed(line->text);
+    if (completes(stream, failure)) {
+        stream->open_ended = text.start[text.length - 1] == ':';
+        take_meaning(reader, stream->last, failure, line);
+        return;
+    }
+    struct raised raised;
+    if (read_exception(&reader->tables->python, text, &raised) && raised.certain)
+        failure->exception = quotable(raised.name, LONGEST_HOST);
+    attribute(reader, failure, line);
+    if (span_has(text, "atal Python error") && (stream = stream_of(&reader->streams, line, true)) != NULL) {
+        stream_hold(stream, failure);
+        stream->dumping = true;
+        stream->tail = DUMP_LINES;
+    }
+    record_failure(reader, failure, line);
+}
+
+/* Whether a line that holds a message may hold a step as well. */
+static bool is_glued(struct span text, const struct failure *failure)
+{
+    bool from_shell = failure->flags & FAILURE_REPORT || failure->fault == FAULT_INTERRUPT;
+    return span_has(text, "%|") || (from_shell && (span_has(text, "oss") || span_has(text, "it/s")));
+}
+
+/* The rest of an exception's message, which may hold numbers that are not metrics. */
+static bool read_tail(struct stream *stream, const struct line *line)
+{
+    if (!stream || stream->tail == 0)
+        return false;
+    stream->tail--;
+    stream->last_line = line->number;
+    if (span_starts(line->text, "Thread 0x") && stream->dumping && !stream->last->at)
+        return true;
+    bool is_tagged = stream->traceback.settings & SETTING_HOOK && span_has(line->raw, "]: ");
+    return (is_tagged || indent_of(line->text) >= 2) && !span_has(line->text, "%|") &&
+           !span_has(line->text, "oss");
+}
+
+static bool read_line(struct failure_reader *reader, const struct line *line, struct span text)
+{
+    struct signature_match match = {0};
+    const struct cue_row *row = signature_next(reader->tables->cues, text, &match) ? match.row : NULL;
+    bool has_frames = row && (row->cue == CUE_FRAMES || find_header(text).start);
+    if (row && !has_frames && row->cue != CUE_BARE)
+        return follow_cue(reader, line, &match);
+    enum reading reading = read_traceback(reader, line, has_frames);
+    if (reading != READ_NOTHING)
+        return reading == READ_WHOLE;
+
+    struct stream *stream = stream_of(&reader->streams, line, false);
+    if (read_summary(stream, text))
+        return true;
+    bool in_tail = stream && stream->tail > 0 && !stream->open_ended;
+    struct failure *failure = read_message(reader, text, row && row->cue == CUE_BARE && !in_tail);
+    if (failure) {
+        bool claimed = !is_glued(text, failure);
+        take_message(reader, stream, line, failure);
+        return claimed;
+    }
+    if (read_tail(stream, line))
+        return true;
+    read_marks(reader, line);
+    return false;
+}
+
 struct failure_verdict failure_reader_line(struct failure_reader *reader, const struct line *line)
 {
-    (void)reader;
-    (void)line;
-    return (struct failure_verdict){0};
+    if (reader->segment != recorder_segment(reader->recorder)) {
+        leave_segment(reader);
+        reader->segment = recorder_segment(reader->recorder);
+    }
+    if (reader->streams.count > 0)
+        streams_sweep(&reader->streams, line, leave_stream, reader);
+    struct span text = trimmed(line->text);
+    bool claimed = text.length > 0 && read_line(reader, line, text);
+    if (claimed && reader->latest && line->number - reader->latest->last_line <= NEIGHBOURING_LINES)
+        reader->latest->last_line = line->number;
+    return (struct failure_verdict){claimed, reader->streams.count > 0 || watch_listens(reader, line)};
 }

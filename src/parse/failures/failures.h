@@ -13,8 +13,6 @@ bool failure_tables_want(const struct failure_tables *tables, struct span skelet
 struct failure_reader *failure_reader_new(struct failure_tables *tables, struct recorder *recorder);
 /* Records what is still open, and frees the reader. */
 void failure_reader_close(struct failure_reader *reader);
-/* Live input: records what is complete enough to judge, and goes on reading. */
-void failure_reader_settle(struct failure_reader *reader);
 
 struct failure_verdict {
     bool claimed;   /* the whole line is part of a traceback or an error: it holds no metrics or settings */

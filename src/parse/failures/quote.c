@@ -24,8 +24,9 @@ static bool ends_with(struct span word, const char *ending)
 
 static bool names_secret(struct span word)
 {
-    static const char *const endings[] = {"token", "secret", "password", "passwd", "_pass", "apikey", "_key",
-                                          "-key", "credential", "credentials", "signature", "authorization"};
+    static const char *const endings[] = {"token",      "secret",      "password",  "passwd",
+                                          "_pass",      "apikey",      "_key",      "-key",
+                                          "credential", "credentials", "signature", "authorization"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (ends_with(word, endings[i]))
             return true;
@@ -60,7 +61,8 @@ static const char *secret_after(struct span word)
         return NULL;
     if (span_is(word, "Basic") && strcspn(value, " ") < LEAST_TOKEN)
         return NULL;
-    return strncmp(value, "Bearer ", 7) == 0 || strncmp(value, "Basic ", 6) == 0 ? strchr(value, ' ') + 1 : value;
+    return strncmp(value, "Bearer ", 7) == 0 || strncmp(value, "Basic ", 6) == 0 ? strchr(value, ' ') + 1
+                                                                                 : value;
 }
 
 static size_t value_length(const char *value)

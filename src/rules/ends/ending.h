@@ -9,3 +9,6 @@ void ending_free(struct ending *ending);
 enum run_status ending_status(const struct ending *ending);
 /* Fills the diagnosis's table of how each rank ended. */
 void ending_describe_ranks(const struct ending *ending, struct diagnosis *diagnosis);
+
+/* It stands among the Speed rules, but reads the ending. */
+extern const struct rule hang_rule;

@@ -1,0 +1,89 @@
+/* What the parts of the failure reader share. */
+#pragma once
+
+#include "parse/failures/failures.h"
+#include "parse/failures/python.h"
+#include "parse/failures/stream.h"
+#include "parse/failures/tables.h"
+
+struct failure_tables {
+    struct signature_set *reports, *messages, *figures, *marks, *cues;
+    struct python python;
+    size_t failures_kept; /* in the segments that are complete */
+};
+
+enum {
+    OPENING_LINES = 3
+};
+
+/* What tells where the next launch begins. */
+struct launch_watch {
+    uint64_t opening[OPENING_LINES]; /* hashes of the file's first lines */
+    size_t opening_count, lines_seen;
+    uint64_t marks_seen; /* one bit for each row of the table */
+    double banner_time;  /* of the latest banner; NaN if unknown */
+    bool supervised;     /* a launcher is running, and will say when it is done */
+    bool forced;         /* see LAUNCHER_FORCED */
+    bool failed, died;
+    double died_at; /* the progress then */
+};
+
+struct failure_reader {
+    struct failure_tables *tables;
+    struct recorder *recorder;
+    struct segment *segment; /* the one that the state below is about */
+    struct streams streams;
+    struct failure *latest; /* held */
+    struct launch_watch watch;
+};
+
+/* failures.c */
+
+/* Completes the segment's failures and forgets them. */
+void leave_segment(struct failure_reader *reader);
+
+/* messages.c: one line, one meaning. */
+
+/* What `text` says, with its figures; NULL if no table knows it. The caller owns the result. */
+struct failure *recognise(struct failure_reader *reader, struct span text);
+struct failure *failure_saying(struct failure_reader *reader, enum fault fault, enum proof proof,
+                               struct span text);
+/* Sets the fault, and its figures, from a process's exit status. */
+void apply_status(const struct failure_reader *reader, struct failure *failure, double status);
+/* Fills in the line's rank, host, place and time, where the message gave none. */
+void attribute(const struct failure_reader *reader, struct failure *failure, const struct line *line);
+/* Takes `failure` into the segment as an event. */
+void record_failure(struct failure_reader *reader, struct failure *failure, const struct line *line);
+/* Gives `kept` the meaning and message of `other`, and frees that. */
+void take_meaning(struct failure_reader *reader, struct failure *kept, struct failure *other,
+                  const struct line *line);
+/* A named group as a rank, or NO_RANK. */
+int rank_in(const struct regex *regex, const char *name);
+
+/* traceback.c */
+
+enum reading {
+    READ_NOTHING, /* the line holds no part of a traceback */
+    READ_PART,    /* it does, after other text */
+    READ_WHOLE,
+};
+
+enum reading read_traceback(struct failure_reader *reader, const struct line *line, bool may_begin);
+/* Records a traceback that was cut off before its exception. */
+void abandon_traceback(struct failure_reader *reader, struct stream *stream);
+
+/* raise.c */
+
+/* Ends the stream's traceback with this exception. */
+void raise_exception(struct failure_reader *reader, struct stream *stream, const struct line *line,
+                     const struct raised *raised);
+/* Gives the failure the traceback's frame and what its settings prove. */
+void apply_traceback(const struct traceback *traceback, struct failure *failure);
+
+/* launches.c */
+
+/* Starts a new launch, or notes a finish, if the line marks one. */
+void read_marks(struct failure_reader *reader, const struct line *line);
+void watch_failure(struct failure_reader *reader, const struct failure *failure, const struct line *line);
+/* Whether lines with no keyword could tell of a launch just now. */
+bool watch_listens(const struct failure_reader *reader, const struct line *line);

@@ -1,0 +1,177 @@
+/* What launchers, shells, schedulers and signal handlers say of a process that ended. */
+#include "parse/failures/tables.h"
+
+#define SPAWNER (FAILURE_REPORT | FAILURE_SPAWNER)
+#define SIGNAL_WORDS                                                                                         \
+    "(?<signal>Killed|Terminated|Hangup|Aborted|Segmentation fault|Bus error|Floating[ -]point exception"    \
+    "|Illegal instruction|User defined signal [12]|CPU time limit exceeded|File size limit exceeded)"
+/* The shell's report: alone on its line, glued to a bar, or after "job.sh: line 4: 812". */
+#define SHELL_REPORT(words)                                                                                  \
+    "(?:^|[\\]\\d]|: line \\d+: +\\d+ |^\\[\\d+\\][+-]? +(?:\\d+ )?)(?<signal>" words ")"                    \
+    "(?:: \\d+)?(?: +\\(core dumped\\)| *$|  +\\S)"
+
+/* clang-format off */
+static const struct fault_row rows[] = {
+    /* torchrun, and everything built on it. */
+    {{"closing signal", "Sending process \\d+ closing signal", "Sending process 4121 closing signal SIGTERM"},
+     FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
+    {{"forcefully exiting", "Unable to shutdown process \\d+ via",
+      "Unable to shutdown process 4121 via 15, forcefully exiting via 9"},
+     FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_FORCED},
+    {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)",
+      "failed (exitcode: -11) local_rank: 1 (pid: 4121) of binary: /usr/bin/python3"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
+    {{"death signal", "Received (?:Signals\\.)?(?<signal>\\w+) death signal",
+      "Received Signals.SIGTERM death signal, shutting down workers"},
+     FAULT_STOP_SIGNAL, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_RECEIVED},
+    {{"SignalException", "SignalException: Process \\d+ got signal: (?<signal>\\d+)",
+      "torch.distributed.elastic.multiprocessing.api.SignalException: Process 4100 got signal: 1"},
+     FAULT_HANGUP, PROOF_CLOSING, SPAWNER | LAUNCHER_RECEIVED},
+    {{"ChildFailedError", "ChildFailedError:", "torch.distributed.elastic.multiprocessing.errors.ChildFailedError:"},
+     FAULT_CHILD_FAILED, PROOF_CLOSING, SPAWNER},
+
+    /* torch.multiprocessing.spawn, Lightning, and scripts that run the job as a subprocess. */
+    {{"terminated with", "(?:^|: )[Pp]rocess (?<local>\\d+) terminated with (?:signal (?<signal>\\w+)|exit code (?<status>-?\\d+))",
+      "torch.multiprocessing.spawn.ProcessExitedException: process 2 terminated with signal SIGKILL"},
+     FAULT_SIGKILL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED},
+    {{"Terminating process", "Terminating process \\d+ via signal", "Terminating process 4121 via signal SIGTERM"},
+     FAULT_TEARDOWN, PROOF_DEATH, SPAWNER},
+    {{"Child process with PID", "Child process with PID \\d+ terminated with code (?<status>-?\\d+)",
+      "Child process with PID 4121 terminated with code 1. Forcefully terminating all other processes"},
+     FAULT_EXIT, PROOF_DEATH, FAILURE_REPORT | FAILURE_BLAMED | LAUNCHER_FORCED},
+    {{"Received SIGTERM", "(?:^|\\] )Received SIGTERM(?:: 15|\\W*$)", "Received SIGTERM: 15"}, FAULT_TERMINATED, PROOF_CAUGHT, 0},
+    {{"CalledProcessError",
+      "CalledProcessError: Command '.{0,200}(?:python|torchrun|deepspeed|accelerate|mpirun|srun).*"
+      "(?:died with <Signals\\.(?<signal>\\w+)|exit status (?<status>-\\d+|1[2-5]\\d))",
+      "subprocess.CalledProcessError: Command '['python', 'train.py']' died with <Signals.SIGSEGV: 11>."},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER},
+    {{"CalledProcessError", "CalledProcessError: Command '\\[?'?(?:\\S*/)?(?:python|torchrun|deepspeed|accelerate|mpirun|srun)",
+      "subprocess.CalledProcessError: Command '['python', 'train.py']' returned non-zero exit status 1."},
+     FAULT_CHILD_FAILED, PROOF_UNCAUGHT, SPAWNER},
+
+    /* DeepSpeed. The command that it prints is the last one it started, so it names no rank. */
+    {{"Killing subprocess", "Killing subprocess \\d+", "Killing subprocess 4121"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER},
+    {{"exits with return code", "exits with return code = (?<status>-?[1-9]\\d*)",
+      "['python', 'train.py', '--local_rank=7'] exits with return code = -9"}, FAULT_SIGKILL, PROOF_CLOSING, SPAWNER},
+    {{"Main process received", "Main process received (?<signal>SIG\\w+)", "Main process received SIGINT, exiting"},
+     FAULT_INTERRUPT, PROOF_CLOSING, SPAWNER | LAUNCHER_RECEIVED},
+    {{"ssh exited", "pdsh@\\S+: (?<host>\\S+): ssh exited with exit code", "pdsh@n1: n2: ssh exited with exit code 1"},
+     FAULT_CHILD_FAILED, PROOF_DEATH, FAILURE_REPORT},
+
+    /* Paddle. */
+    {{"status failed cmd", "Container rank (?<local>\\d+) status failed cmd .* code (?<status>-?\\d+) log",
+      "Container rank 1 status failed cmd ['python', 'train.py'] code 1 log log/workerlog.1"},
+     FAULT_EXIT, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
+    {{"Pod failed", "Pod failed$", "Pod failed"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
+    {{"Exit code", "^(?:LAUNCH INFO [\\d :,-]+)?Exit code -?[1-9]\\d*$", "Exit code -15"},
+     FAULT_CHILD_FAILED, PROOF_CLOSING, SPAWNER},
+    {{"ABORT!!!", "ABORT!!! Out of all \\d+ trainers, the trainer process with rank=\\[(?:(?<rank>\\d+)\\])?",
+      "ABORT!!! Out of all 4 trainers, the trainer process with rank=[2] was aborted."},
+     FAULT_EXIT, PROOF_CLOSING, SPAWNER | FAILURE_BLAMED},
+    {{"with signal", "(?:Terminating|Exit) with signal (?<signal>\\d+)$", "Terminating with signal 15"},
+     FAULT_STOP_SIGNAL, PROOF_DEATH, SPAWNER | LAUNCHER_RECEIVED},
+    {{"SignalInfo", "SignalInfo: \\*\\*\\* (?<signal>SIG\\w+)",
+      "[SignalInfo: *** SIGSEGV (@0x0) received by PID 4121 (TID 0x7f00) from PID 0 ***]"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+
+    /* MPI launchers. */
+    {{"noticed that process rank",
+      "noticed that process rank (?<rank>\\d+) with PID \\d+ on node (?<host>\\S+) exited on(?: signal (?<signal>\\d+))?",
+      "mpirun noticed that process rank 3 with PID 0 on node n2 exited on signal 9 (Killed)."},
+     FAULT_SIGKILL, PROOF_CLOSING, FAILURE_REPORT | FAILURE_BLAMED},
+    {{"Process name: [", "^Process name: \\[(?:\\[\\d+,\\d+\\]|\\S+),(?<rank>\\d+)\\]", "Process name: [[5001,1],2]"},
+     FAULT_EXIT, PROOF_CLOSING, FAILURE_REPORT | FAILURE_BLAMED},
+    {{"Primary job", "Primary job +terminated normally, but", "Primary job  terminated normally, but 1 process returned"},
+     FAULT_TEARDOWN, PROOF_DEATH, FAILURE_REPORT},
+    {{"MPI_ABORT", "MPI_ABORT was invoked on rank (?<rank>\\d+)", "MPI_ABORT was invoked on rank 1 in communicator MPI_COMM_WORLD"},
+     FAULT_ABORT, PROOF_DEATH, FAILURE_REPORT | FAILURE_BLAMED},
+    {{"] Signal: ", "\\[(?<host>[^\\s:\\]]+):\\d+\\] Signal: .*\\((?<signal>\\d+)\\)", "[n1:04121] Signal: Bus error (7)"},
+     FAULT_SIGBUS, PROOF_DEATH, 0},
+    {{"EXIT STRING", "TERMINATED WITH THE EXIT STRING: .*\\(signal (?<signal>\\d+)\\)",
+      "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Killed (signal 9)"}, FAULT_SIGKILL, PROOF_CLOSING, FAILURE_REPORT},
+    {{"BAD TERMINATION", "BAD TERMINATION OF ONE OF YOUR", "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES"},
+     FAULT_EXIT, PROOF_DEATH, FAILURE_REPORT},
+    {{"Horovod detected", "Horovod detected that one or more processes exited",
+      "RuntimeError: Horovod detected that one or more processes exited with non-zero status"},
+     FAULT_CHILD_FAILED, PROOF_CLOSING, FAILURE_REPORT},
+
+    /* Slurm and other schedulers. */
+    {{"DUE TO TIME LIMIT", "(?:ON (?<host>\\S+) )?CANCELLED AT \\S+ DUE TO TIME LIMIT",
+      "slurmstepd: error: *** JOB 77 ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO TIME LIMIT ***"},
+     FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"DUE TO NODE FAILURE", "CANCELLED AT \\S+ DUE TO NODE FAILURE",
+      "slurmstepd: error: *** JOB 77 ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO NODE FAILURE, SEE SLURMCTLD LOG ***"},
+     FAULT_NODE_FAILURE, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"Node failure on", "srun: error: Node failure on (?<host>\\S+)", "srun: error: Node failure on n2"},
+     FAULT_NODE_FAILURE, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"CANCELLED AT", "(?:ON (?<host>\\S+) )?CANCELLED AT \\S+ DUE TO (?:PREEMPTION|JOB REQUEUE)",
+      "slurmstepd: error: *** JOB 77 ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO PREEMPTION ***"},
+     FAULT_PREEMPTION, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"CANCELLED AT", "\\*\\*\\* (?:JOB|STEP) \\S+ (?:ON (?<host>\\S+) )?CANCELLED AT",
+      "slurmstepd: error: *** STEP 77.0 ON n1 CANCELLED AT 2025-03-01T10:00:00 ***"},
+     FAULT_CANCELLED, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|[\\d,-]+): Out Of Memory",
+      "srun: error: n2: task 5: Out Of Memory"}, FAULT_OOM_KILL, PROOF_DEATH, FAILURE_REPORT},
+    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|[\\d,-]+): (?:Exited with exit code (?<status>\\d+)|" SIGNAL_WORDS ")",
+      "srun: error: n2: tasks 4-7: Segmentation fault (core dumped)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
+    {{"srun: ", "srun: (?:Job step aborted|Terminating (?:StepId|job step)|Force Terminated)",
+      "srun: Job step aborted: Waiting up to 32 seconds for job step to finish."},
+     FAULT_TEARDOWN, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"srun: ", "srun: (?:sending Ctrl-C to|forcing job termination)", "srun: sending Ctrl-C to StepId=77.0"},
+     FAULT_INTERRUPT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"job killed: walltime", "job killed: walltime", "=>> PBS: job killed: walltime 86420 exceeded limit 86400"},
+     FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"TERM_RUNLIMIT", "TERM_RUNLIMIT", "TERM_RUNLIMIT: job killed after reaching LSF run time limit."},
+     FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"TERM_PREEMPT", "TERM_PREEMPT", "TERM_PREEMPT: job killed after preemption."},
+     FAULT_PREEMPTION, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"maximum execution time", "has exceeded the maximum execution time",
+      "The job running on runner gpu-1 has exceeded the maximum execution time of 360 minutes."},
+     FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"this job is timed-out", "this job is timed-out", "Caught signal SIGUSR2 on n1: this job is timed-out."},
+     FAULT_TIME_LIMIT, PROOF_CAUGHT, 0},
+    {{"this job is preempted", "this job is preempted", "Caught signal SIGUSR2 on n1: this job is preempted."},
+     FAULT_PREEMPTION, PROOF_CAUGHT, 0},
+    {{"receiving SIGTERM", "exiting program after receiving SIGTERM", "[exiting program after receiving SIGTERM.]"},
+     FAULT_STOP_SIGNAL, PROOF_DEATH, 0},
+
+    /* Whatever ran the job. */
+    {{"with exit code", "Process (?:finished|completed) with exit code (?<status>-?[1-9]\\d*)",
+      "Process finished with exit code 137 (interrupted by signal 9: SIGKILL)"}, FAULT_SIGKILL, PROOF_CLOSING, FAILURE_REPORT},
+    {{"exit code", "(?:command terminated with|ERROR: Job failed:) exit code (?<status>[1-9]\\d*)",
+      "command terminated with exit code 139"}, FAULT_FATAL_SIGNAL, PROOF_CLOSING, FAILURE_REPORT},
+    {{"Command terminated by signal", "^Command terminated by signal (?<signal>\\d+)", "Command terminated by signal 9"},
+     FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
+    {{"Killed", SHELL_REPORT("Killed"), "run.sh: line 9:  4121 Killed                  python train.py"},
+     FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
+    {{"Terminated", SHELL_REPORT("Terminated"), "Terminated"}, FAULT_TERMINATED, PROOF_DEATH, FAILURE_REPORT},
+    {{"Hangup", SHELL_REPORT("Hangup"), "[1]+  Hangup                  python train.py"}, FAULT_HANGUP, PROOF_DEATH, FAILURE_REPORT},
+    {{"Aborted", SHELL_REPORT("Aborted"), "Aborted (core dumped)"}, FAULT_ABORT, PROOF_DEATH, FAILURE_REPORT},
+    {{"Segmentation fault", SHELL_REPORT("Segmentation fault"), "Segmentation fault (core dumped)"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
+    {{"Illegal instruction", SHELL_REPORT("Illegal instruction"), "Illegal instruction (core dumped)"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
+    {{"Bus error", SHELL_REPORT("Bus error"), "Bus error (core dumped)"}, FAULT_SIGBUS, PROOF_DEATH, FAILURE_REPORT},
+    {{"point exception", SHELL_REPORT("Floating point exception"), "Floating point exception (core dumped)"},
+     FAULT_SIGFPE, PROOF_DEATH, FAILURE_REPORT},
+    {{"已杀死", "已杀死(?: |$)", "已杀死"}, FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
+    {{"段错误", "段错误 ?(?:\\(|（|$)", "段错误 (核心已转储)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
+    {{"浮点数例外", "浮点数例外", "浮点数例外 (核心已转储)"}, FAULT_SIGFPE, PROOF_DEATH, FAILURE_REPORT},
+
+    /* A process's own last words. */
+    {{"Fatal Python error", "Fatal Python error: " SIGNAL_WORDS, "Fatal Python error: Segmentation fault"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+    {{"Fatal Python error", "Fatal Python error: ", "Fatal Python error: Cannot recover from stack overflow."},
+     FAULT_ABORT, PROOF_DEATH, 0},
+    {{"Windows fatal exception", "Windows fatal exception: (?:access violation|stack overflow)",
+      "Windows fatal exception: access violation"}, FAULT_FATAL_SIGNAL, PROOF_CAUGHT, 0},
+    {{"*** SIG", "\\*\\*\\* (?<signal>SIG\\w+) (?:\\(@\\S+\\) )?received", "*** SIGFPE received at time=1700000000 on cpu 3 ***"},
+     FAULT_SIGFPE, PROOF_DEATH, 0},
+    {{"Caught signal", "\\] Caught signal (?<signal>4|7|8|11) \\(", "[n1:4121 :0:4121] Caught signal 11 (Segmentation fault)"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+    {{"terminate called", "terminate called (?:without an active exception|recursively|after throwing(?!.*bad_alloc))",
+      "terminate called without an active exception"}, FAULT_ABORT, PROOF_DEATH, 0},
+};
+/* clang-format on */
+
+const struct table report_table = TABLE_OF(rows);

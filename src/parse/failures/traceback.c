@@ -1,0 +1,299 @@
+/* Follows Python tracebacks frame by frame, down to the user's own code and the exception. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse/failures/quote.h"
+#include "parse/failures/reader.h"
+
+enum {
+    LONGEST_PATH = 300,
+    LONGEST_CODE = 120,
+    MAX_STRAYS = 30, /* other lines in a row before a traceback counts as cut off */
+    MAX_OPEN = 4096,
+};
+
+static void begin(struct stream *stream, const struct line *line, bool has_header)
+{
+    struct traceback *traceback = &stream->traceback;
+    if (traceback->open > 0 && traceback->has_header) {
+        traceback->open += traceback->open < MAX_OPEN;
+        traceback->interleaved = true;
+    } else {
+        /* Frames with no header are the rest of a torn traceback, and a chain goes on in its setting. */
+        bool continues = !has_header && stream->link == LINK_NONE;
+        unsigned inherited = traceback->settings & (SETTING_IGNORED | SETTING_THREAD);
+        traceback_clear(traceback);
+        *traceback = (struct traceback){.open = 1, .has_header = has_header, .first_line = line->number};
+        if (continues || stream->link == LINK_CHAIN)
+            traceback->settings = inherited;
+    }
+    traceback->settings |= stream->next_settings;
+    traceback->after_frame = false;
+    stream->next_settings = 0;
+    stream->dumping = false;
+}
+
+static bool is_one_of(struct span name, const char *const *names)
+{
+    while (*names && !span_is(name, *names))
+        names++;
+    return *names != NULL;
+}
+
+static unsigned settings_of(const struct frame *frame, bool is_outermost)
+{
+    static const char *const ignored[] = {"__del__", "_run_finalizers", "_exitfunc", NULL};
+    static const char *const threads[] = {"_bootstrap_inner", "__bootstrap_inner", "_feed", "_serve", NULL};
+    static const char *const meetings[] = {"init_process_group", "_create_c10d_store", "next_rendezvous",
+                                           NULL};
+    if (is_one_of(frame->function, ignored))
+        return SETTING_IGNORED;
+    if (is_one_of(frame->function, threads))
+        return SETTING_THREAD;
+    if (is_one_of(frame->function, meetings) && span_has(frame->path, "torch"))
+        return SETTING_RENDEZVOUS;
+    if (span_has(frame->path, "apex/amp/"))
+        return SETTING_SCALER;
+    if (span_is(frame->function, "_run_module_as_main"))
+        return SETTING_TOP | SETTING_UNFLUSHED;
+    bool is_script = span_is(frame->function, "<module>") && !span_is(frame->path, "<string>");
+    return is_outermost && (is_script || span_starts(frame->path, "Cell In")) ? SETTING_TOP : 0;
+}
+
+/* Ranks that fail alike print the same frames, so among them only one that is new lies deeper. */
+static bool lies_deeper(struct traceback *traceback, const struct frame *frame)
+{
+    uint64_t hash = span_hash(frame->path) * 31 + span_hash(frame->line);
+    for (size_t i = 0; i < traceback->seen_count; i++)
+        if (traceback->seen[i] == hash)
+            return !traceback->interleaved;
+    if (traceback->seen_count < REMEMBERED_FRAMES)
+        traceback->seen[traceback->seen_count++] = hash;
+    return true;
+}
+
+static void replace(char **string, struct span text, size_t limit)
+{
+    free(*string);
+    *string = text.length > 0 ? quotable(text, limit) : NULL;
+}
+
+static void add_frame(struct python *python, struct traceback *traceback, const struct line *line,
+                      const struct frame *frame)
+{
+    traceback->settings &= ~(unsigned)SETTING_SCALER;
+    traceback->settings |= settings_of(frame, traceback->frames == 0 || traceback->interleaved);
+    /* The hook puts "[rank3]: " before every line, and runs only for an exception that nothing caught. */
+    if (line->rank_source == RANK_FROM_GLOBAL && span_has(line->raw, "]:   File \"") &&
+        span_has(line->raw, "[rank"))
+        traceback->settings |= SETTING_HOOK;
+    traceback->frames++;
+    traceback->strays = 0;
+    traceback->frame_indent = indent_of(line->text);
+    traceback->after_frame = true;
+    traceback->wants_code = is_user_code(python, frame->path) && lies_deeper(traceback, frame);
+    if (traceback->wants_code) {
+        replace(&traceback->path, frame->path, LONGEST_PATH);
+        replace(&traceback->line, frame->line, LONGEST_PATH);
+        replace(&traceback->code, (struct span){0}, 0);
+    }
+}
+
+/* After "Fatal Python error", the first of the user's frames is where the process was. */
+static void add_dumped_frame(struct python *python, struct failure *failure, const struct frame *frame)
+{
+    if (failure->at || !is_user_code(python, frame->path))
+        return;
+    char *path = quotable(frame->path, LONGEST_PATH);
+    failure->at = xsprintf("%s:%.*s", path, (int)frame->line.length, frame->line.start);
+    free(path);
+}
+
+/* IPython marks the line with "---> 12 code", rich with "│ ❱ 12 │ code". */
+static bool read_marked_code(struct traceback *traceback, struct span text)
+{
+    size_t mark = span_starts(text, "│ ❱") ? strlen("│ ❱") : strspn(text.start, "-");
+    if (mark == 0 || (text.start[0] == '-' && text.start[mark++] != '>'))
+        return false;
+    const char *digits = text.start + mark + strspn(text.start + mark, " ");
+    struct span number = {digits, strspn(digits, "0123456789")};
+    if (number.length == 0 || digits + number.length > text.start + text.length)
+        return false;
+    if (traceback->wants_code) {
+        replace(&traceback->line, number, LONGEST_PATH);
+        bool is_boxed = text.start[0] != '-';
+        replace(&traceback->code, is_boxed ? (struct span){0} : rest_from(text, digits + number.length),
+                LONGEST_CODE);
+    }
+    traceback->wants_code = false;
+    return true;
+}
+
+/* rich breaks a long path over the rows of its box. */
+static void read_box_row(struct python *python, struct traceback *traceback, const struct line *line,
+                         struct span text)
+{
+    struct span inside = rest_from(text, text.start + strlen("│"));
+    if (inside.length >= strlen("│"))
+        inside.length -= strlen("│");
+    inside = trimmed(inside);
+    struct text *wrapped = &traceback->wrapped;
+    if (inside.length == 0 || wrapped->length > LONGEST_PATH)
+        wrapped->length = 0;
+    if (wrapped->length == 0 && span_starts(inside, "/"))
+        text_printf(wrapped, "│ ");
+    if (wrapped->length == 0)
+        return;
+    if (span_starts(inside, "in "))
+        text_add(wrapped, " ", 1);
+    text_add(wrapped, inside.start, inside.length);
+    struct frame frame;
+    if (find_frame(python, (struct span){wrapped->data, wrapped->length}, &frame)) {
+        add_frame(python, traceback, line, &frame);
+        wrapped->length = 0;
+    }
+}
+
+static bool is_boxed(struct span text)
+{
+    return span_starts(text, "│") || span_starts(text, "╰") || span_starts(text, "└");
+}
+
+static bool is_exception(struct python *python, const struct traceback *traceback, size_t indent,
+                         struct span text, struct raised *raised)
+{
+    if (traceback->frames == 0 || indent > traceback->frame_indent)
+        return false;
+    if (read_exception(python, text, raised) && raised->certain)
+        return true;
+    if (find_exception(python, text, raised))
+        return true;
+    /* Any class can be raised, but only its place sets such a name apart from a line of code. */
+    return traceback->has_header && !traceback->interleaved && indent < traceback->frame_indent &&
+           read_exception(python, text, raised);
+}
+
+/* A line within a traceback that is no header or frame: source, marks under it, or the exception. */
+static bool read_body(struct failure_reader *reader, struct stream *stream, const struct line *line,
+                      struct span text, size_t indent)
+{
+    struct traceback *traceback = &stream->traceback;
+    struct python *python = &reader->tables->python;
+    struct raised raised;
+    if (read_marked_code(traceback, text))
+        return true;
+    if (is_boxed(text)) {
+        if (span_starts(text, "│"))
+            read_box_row(python, traceback, line, text);
+        return true;
+    }
+    if (is_exception(python, traceback, traceback->interleaved ? 0 : indent, text, &raised)) {
+        raise_exception(reader, stream, line, &raised);
+        return true;
+    }
+    bool is_source =
+        indent > traceback->frame_indent || (traceback->after_frame && traceback->frame_indent == 0);
+    if (traceback->frames > 0 && is_source && !span_has(text, "%|")) {
+        if (traceback->after_frame && traceback->wants_code && traceback->line && !is_digit(text.start[0]))
+            replace(&traceback->code, text, LONGEST_CODE);
+        traceback->after_frame = false;
+        return true;
+    }
+    traceback->after_frame = false;
+    if (++traceback->strays > (traceback->has_header ? MAX_STRAYS : 1))
+        abandon_traceback(reader, stream);
+    return false;
+}
+
+void abandon_traceback(struct failure_reader *reader, struct stream *stream)
+{
+    struct traceback *traceback = &stream->traceback;
+    bool is_fatal = traceback->settings & (SETTING_TOP | SETTING_HOOK);
+    if (traceback->open > 0 && traceback->has_header && !traceback->has_raised && is_fatal) {
+        struct failure *failure = failure_saying(reader, FAULT_CUT_OFF, PROOF_CAUGHT,
+                                                 span_of("Traceback (most recent call last):"));
+        struct line header = stream->origin;
+        header.number = traceback->first_line;
+        apply_traceback(traceback, failure);
+        attribute(reader, failure, &header);
+        failure->last_line = stream->last_line;
+        record_failure(reader, failure, &header);
+    }
+    traceback->open = 0;
+}
+
+/* An exception group's members are printed behind "  | ". */
+static struct span without_gutter(struct span text)
+{
+    struct span inner = trimmed(text);
+    return span_starts(inner, "| ") && inner.start > text.start ? rest_from(text, inner.start + 2) : text;
+}
+
+/* Text with no header in it. A paste without line breaks has many frames, and then the exception. */
+static bool read_frames(struct failure_reader *reader, struct stream *stream, const struct line *line,
+                        struct span text)
+{
+    struct traceback *traceback = &stream->traceback;
+    struct python *python = &reader->tables->python;
+    size_t indent = indent_of(text);
+    struct frame frame;
+    bool found = false;
+    text = trimmed(text);
+    while (traceback->wrapped.length == 0 && find_frame(python, text, &frame)) {
+        if (stream->dumping) {
+            add_dumped_frame(python, stream->last, &frame);
+            return true;
+        }
+        if (traceback->open == 0)
+            begin(stream, line, false);
+        add_frame(python, traceback, line, &frame);
+        traceback->frame_indent = indent;
+        text = rest_from(text, frame.whole.start + frame.whole.length);
+        found = true;
+    }
+    struct raised raised;
+    if (found && find_exception(python, text, &raised))
+        raise_exception(reader, stream, line, &raised);
+    return found || (traceback->open > 0 && text.length > 0 && read_body(reader, stream, line, text, indent));
+}
+
+/* What may stand before a header on a line that holds nothing else. */
+static bool is_ornament(struct span before)
+{
+    for (size_t i = 0; i < before.length; i++)
+        if (is_digit(before.start[i]))
+            return false;
+    return true;
+}
+
+enum reading read_traceback(struct failure_reader *reader, const struct line *line, bool may_begin)
+{
+    struct stream *stream = stream_of(&reader->streams, line, may_begin);
+    if (!stream || !(may_begin || stream->traceback.open > 0))
+        return READ_NOTHING;
+    struct span text = without_gutter(line->text);
+    struct span header = find_header(text);
+    enum reading reading = READ_NOTHING;
+    for (; header.start; header = find_header(text)) {
+        struct span before = {text.start, (size_t)(header.start - text.start)};
+        if (reading == READ_NOTHING)
+            reading = is_ornament(before) ? READ_WHOLE : READ_PART;
+        if (stream->traceback.open > 0 && before.length > 0)
+            read_frames(reader, stream, line, before);
+        if (span_has(before, "Original ") && stream->last && !stream->traceback.interleaved)
+            stream->link = LINK_INNER;
+        else if (span_has(before, "above exception"))
+            stream->link = LINK_CHAIN;
+        else if (span_has(before, "Exception ignored"))
+            stream->next_settings |= SETTING_IGNORED;
+        begin(stream, line, true);
+        text = rest_from(text, header.start + header.length);
+    }
+    bool read =
+        (reading == READ_NOTHING || span_has(text, "File \"")) && read_frames(reader, stream, line, text);
+    if (read && reading == READ_NOTHING)
+        reading = span_has(text, "%|") ? READ_PART : READ_WHOLE;
+    if (reading != READ_NOTHING)
+        stream->last_line = line->number;
+    return reading;
+}

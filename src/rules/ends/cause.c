@@ -1,0 +1,156 @@
+/* Picks the one failure that explains the others: by kind first, and only then by position. */
+#include <string.h>
+
+#include "rules/ends/inquest.h"
+
+/* What a file has shown so far. */
+struct history {
+    bool stopped;    /* by the scheduler or the user */
+    bool cancelled;  /* by Slurm, which may only be cleaning up */
+    bool terminated; /* some process got SIGTERM */
+    int terminated_rank;
+    bool waited; /* a rank timed out */
+    bool failed; /* a rank exited or lost a peer */
+};
+
+static bool is_aftermath(const struct history *history, const struct sighting *sighting)
+{
+    enum fault fault = sighting->failure->fault;
+    enum tier tier = fault_tier(fault);
+    /* Slurm counts its OOM kills last, and a launcher's summary repeats what happened before. */
+    if (tier == TIER_MACHINE || sighting->failure->flags & FAILURE_REPRINT)
+        return false;
+    if (tier == TIER_OUTSIDE)
+        return history->failed && !history->stopped && (fault == FAULT_STOP_SIGNAL || fault == FAULT_HANGUP);
+    if (history->stopped || (history->cancelled && tier != TIER_STOPPED))
+        return true;
+    bool is_its_own = history->terminated_rank != NO_RANK && history->terminated_rank == sighting->rank;
+    if (history->terminated && tier != TIER_STOPPED && (tier == TIER_PEER || is_its_own))
+        return true;
+    return history->waited && tier == TIER_SIGNAL;
+}
+
+static void mark_aftermath(struct ending *ending)
+{
+    struct history history = {0};
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        struct sighting *sighting = &ending->sightings[i];
+        if (i == 0 || sighting->at.file != sighting[-1].at.file)
+            history = (struct history){.terminated_rank = NO_RANK};
+        sighting->aftermath = is_aftermath(&history, sighting);
+        enum fault fault = sighting->failure->fault;
+        if (sighting->aftermath || sighting->failure->proof == PROOF_HINT)
+            continue;
+        history.stopped |= fault_tier(fault) == TIER_OUTSIDE;
+        history.cancelled |= fault == FAULT_CANCELLED;
+        history.waited |= fault_tier(fault) == TIER_WAITING;
+        history.failed |= fault_tier(fault) == TIER_PEER || fault_tier(fault) == TIER_EXIT;
+        if (fault == FAULT_TERMINATED && !history.terminated && !(sighting->failure->flags & FAILURE_REPORT)) {
+            history.terminated = true;
+            history.terminated_rank = sighting->rank;
+        }
+    }
+}
+
+/* Any code can catch and print an exception, so one that ended a process goes before it. */
+static int standing(const struct failure *failure)
+{
+    if (failure->fault == FAULT_EXCEPTION && failure->proof <= PROOF_CAUGHT)
+        return 2 * TIER_VAGUE + 1;
+    return 2 * (int)fault_tier(failure->fault);
+}
+
+static bool precedes(const struct sighting *a, const struct sighting *b)
+{
+    const struct failure *first = a->failure;
+    const struct failure *second = b->failure;
+    if (standing(first) != standing(second))
+        return standing(first) < standing(second);
+    /* Among reasons to stop, and among timeouts, the kinds stand in order of how much they say. */
+    enum tier tier = fault_tier(first->fault);
+    if (first->fault != second->fault && tier >= TIER_WAITING && tier != TIER_PEER && tier != TIER_ECHO)
+        return first->fault < second->fault;
+    if (a->at.file == b->at.file)
+        return first->line < second->line;
+    if ((a->rank == NO_RANK) != (b->rank == NO_RANK))
+        return a->rank != NO_RANK;
+    if (a->at.progress > 0 && b->at.progress > 0 && a->at.progress != b->at.progress)
+        return a->at.progress < b->at.progress;
+    return first->time < second->time;
+}
+
+/* A warning is believed only about a failure that does not speak for itself. */
+static bool explains(const struct ending *ending, const struct failure *hint, const struct failure *failure)
+{
+    enum tier tier = fault_tier(failure->fault);
+    if (hint->fault == FAULT_EXCEPTION)
+        return failure->fault == FAULT_WORKER_DIED || (ending->lead && tier == TIER_WAITING);
+    if (failure->fault == FAULT_KERNEL_FAILED || failure->fault == FAULT_ILLEGAL_ACCESS)
+        return fault_tier(hint->fault) == TIER_MACHINE;
+    if (tier == TIER_PEER && hint->fault == FAULT_CONNECTION_LOST)
+        return false;
+    return tier >= TIER_VAGUE && tier != TIER_OUTSIDE && tier != TIER_STOPPED && fault_tier(hint->fault) < tier;
+}
+
+static const struct sighting *best_of(const struct ending *ending, const struct sighting *explained)
+{
+    const struct sighting *best = NULL;
+    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+        bool is_hint = sighting->failure->proof == PROOF_HINT;
+        bool qualifies = explained ? is_hint && explains(ending, sighting->failure, explained->failure) : !is_hint;
+        if (qualifies && !sighting->aftermath && (!best || precedes(sighting, best)))
+            best = sighting;
+    }
+    return best;
+}
+
+bool tells_cause(const struct ending *ending, const struct sighting *other)
+{
+    const struct failure *cause = ending->cause->failure;
+    const struct failure *failure = other->failure;
+    if (other->aftermath || failure->fault != cause->fault)
+        return false;
+    return failure->fault != FAULT_EXCEPTION ||
+           (failure->exception && cause->exception && strcmp(failure->exception, cause->exception) == 0);
+}
+
+/* How well a sighting's exception and frame stand for the cause; 0 if they do not. */
+static int merit(const struct ending *ending, const struct sighting *sighting)
+{
+    const struct sighting *cause = ending->cause;
+    const struct failure *failure = sighting->failure;
+    int detail = 1 + (failure->at ? 2 : 0) + !(failure->flags & FAILURE_THREAD);
+    if (!failure->exception && !failure->at)
+        return 0;
+    if (tells_cause(ending, sighting))
+        return 10 + detail + (sighting->rank == cause->rank ? 5 : 0);
+    /* A kernel's or NCCL's own message surfaces in Python as some vaguer error. */
+    enum tier tier = fault_tier(failure->fault);
+    bool is_vaguer = tier == TIER_VAGUE || failure->fault == FAULT_NCCL_ERROR ||
+                     (fault_tier(cause->failure->fault) == TIER_MACHINE && tier == TIER_OWN) ||
+                     (failure->fault == FAULT_CONNECTION_LOST && ending->fault == FAULT_TRANSPORT);
+    bool is_same_process = cause->rank == NO_RANK || sighting->rank == cause->rank ||
+                           (sighting->rank == NO_RANK && failure->fault != FAULT_NCCL_ERROR);
+    return is_vaguer && is_same_process && !sighting->aftermath ? detail : 0;
+}
+
+void find_cause(struct ending *ending)
+{
+    mark_aftermath(ending);
+    ending->cause = best_of(ending, NULL);
+    if (!ending->cause)
+        return;
+    const struct sighting *hint = best_of(ending, ending->cause);
+    if (hint)
+        ending->cause = hint;
+    ending->fault = ending->cause->failure->fault;
+    ending->teller = ending->cause;
+    int best = merit(ending, ending->cause);
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        int own = merit(ending, &ending->sightings[i]);
+        if (own > best) {
+            best = own;
+            ending->teller = &ending->sightings[i];
+        }
+    }
+}

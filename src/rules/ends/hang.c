@@ -1,0 +1,214 @@
+/* hang: progress stopped and the job did not exit. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "rules/ends/inquest.h"
+
+enum {
+    START_UP_PATIENCE = 15 * 60, /* compiling, or indexing a data set, can be silent for minutes */
+    LIVE_PATIENCE = 60,
+    SCHEDULER_PATIENCE = 5 * 60, /* a time limit falls anywhere, also into a first slow checkpoint */
+    USER_PATIENCE = 60,
+    WATCHED_PATIENCE = 10,       /* someone watching several fast ranks stand still */
+    PAUSE_PATIENCE = 10 * 60,    /* at the end of an epoch, where a first evaluation may be under way */
+    CHATTER_PATIENCE = 60 * 60,  /* a job that prints but takes no step */
+    EXCEPTION_PATIENCE = 20,
+    START_UP_EXCEPTION_PATIENCE = 120, /* libraries print tracebacks while importing, and go on */
+    RHYTHM_FACTOR = 5,
+    LEAST_RECORDS = 3,
+    TIME_ZONE_STEP = 30 * 60,
+    WIDEST_TIME_ZONE = 14 * 3600,
+};
+
+static bool has_rhythm(const struct ending *ending)
+{
+    return ending->lead && ending->lead->records >= LEAST_RECORDS;
+}
+
+/* The longest normal pause of a live job. All its lines so far may have come in one burst. */
+static double live_rhythm(const struct live_state *live)
+{
+    return live->longest_wait > 0 ? live->longest_wait : live->running_for - live->stalled_for;
+}
+
+static bool is_stop(enum fault fault)
+{
+    return fault_tier(fault) == TIER_OUTSIDE || fault_tier(fault) == TIER_STOPPED;
+}
+
+/* Seconds from the last line with a time to the first failure's; 0 if the log cannot tell. */
+static double silence_before_end(const struct ending *ending)
+{
+    double heard = NAN;
+    const struct failure *end = NULL;
+    for (size_t i = 0; i < ending->launch->segment_count; i++) {
+        const struct segment *segment = ending->launch->segments[i];
+        if (segment->events_seen[EVENT_FAILURE] == 0)
+            heard = fmax(heard, segment->last_time);
+    }
+    const struct progress *lead = ending->lead;
+    bool last_step_is_timed = !lead || lead->last.time > lead->first.time;
+    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+        const struct failure *failure = sighting->failure;
+        if (sighting == ending->sightings || sighting->at.file != sighting[-1].at.file) {
+            heard = fmax(heard, failure->heard.time);
+            if (lead && lead->last.file == sighting->at.file)
+                last_step_is_timed = failure->heard.line >= lead->last.line;
+        }
+        if (!isnan(failure->time) && (!end || failure->time < end->time))
+            end = failure;
+    }
+    double silence = end && last_step_is_timed ? end->time - fmax(heard, lead ? lead->last.time : NAN) : NAN;
+    if (!(silence > 0))
+        return 0;
+    /* Slurm's clock may be in another time zone than the job's. */
+    double usual = SCHEDULER_PATIENCE + (lead ? lead->longest_gap : 0);
+    bool may_be_zone = end->flags & FAILURE_ZONELESS && silence < WIDEST_TIME_ZONE + usual &&
+                       fmod(silence, TIME_ZONE_STEP) < usual;
+    return may_be_zone ? 0 : silence;
+}
+
+/* The last line was an epoch's last, an evaluation or a checkpoint, and long pauses come there. */
+static bool stopped_at_pause(const struct ending *ending)
+{
+    const struct progress *lead = ending->lead;
+    const struct event *checkpoint = launch_last_event(ending->launch, EVENT_CHECKPOINT);
+    double stride = (lead->last.progress - lead->first.progress) / (double)(lead->records - 1);
+    return (double)lead->last.step + stride >= lead->step_total ||
+           (lead->eval_records > 0 && lead->last_eval.line > lead->last.line) ||
+           (checkpoint && checkpoint->at.line > lead->last.line);
+}
+
+static double saved_patience(const struct ending *ending)
+{
+    if (!has_rhythm(ending))
+        return fmax(START_UP_PATIENCE, ending->lead ? RHYTHM_FACTOR * ending->lead->longest_gap : 0);
+    double least = SCHEDULER_PATIENCE;
+    if (stopped_at_pause(ending))
+        least = PAUSE_PATIENCE;
+    else if (ending->fault == FAULT_INTERRUPT)
+        least = ending->world_size > 1 ? WATCHED_PATIENCE : USER_PATIENCE;
+    return fmax(least, 2 * RHYTHM_FACTOR * ending->lead->longest_gap);
+}
+
+static void measure_live_silence(struct ending *ending, double stall_after)
+{
+    const struct live_state *live = ending->live;
+    double patience = RHYTHM_FACTOR * (ending->lead ? live_rhythm(live) : 0);
+    patience = fmax(patience, has_rhythm(ending) ? LIVE_PATIENCE : START_UP_PATIENCE);
+    double stalled = ending->lead ? live->stalled_for : live->silent_for;
+    bool hung = stall_after > 0 ? stalled > stall_after
+                                : live->silent_for > patience || stalled > fmax(patience, CHATTER_PATIENCE);
+    if (hung || !ending->hung)
+        ending->silence = hung ? stalled : fmax(ending->silence, live->silent_for);
+    ending->hung |= hung;
+}
+
+void measure_silence(struct ending *ending, const struct judge_options *options)
+{
+    const struct live_state *live = ending->live;
+    bool was_stopped = ending->cause && is_stop(ending->fault);
+    ending->silence = silence_before_end(ending);
+    if (was_stopped)
+        ending->hung = ending->silence > (options->stall_after > 0 ? options->stall_after : saved_patience(ending));
+    /* Once a log shows that the job is over, further silence means nothing. */
+    bool is_over = live && !live->stopped_by_us && (live->exited || live->input_ended) && !was_stopped;
+    if (live && !live->blind && !is_over && (!was_stopped || live->exited))
+        measure_live_silence(ending, options->stall_after);
+    if (ending->completed && !ending->cause)
+        ending->hung = false;
+    if (ending->cause && !was_stopped && live && ending->hung)
+        ending->stalled = true;
+    ending->hung &= !ending->cause || was_stopped;
+    ending->hung &= !(ending->completed && was_stopped);
+}
+
+bool stalls_after_exception(const struct ending *ending)
+{
+    const struct live_state *live = ending->live;
+    double patience = EXCEPTION_PATIENCE;
+    if (ending->cause->failure->proof <= PROOF_CAUGHT && ending->fault != FAULT_ZERO_DIVISION)
+        patience = ending->lead ? fmax(patience, 2 * live->longest_wait) : START_UP_EXCEPTION_PATIENCE;
+    return !live->blind && (ending->stalled || live->silent_for >= patience);
+}
+
+static void note_whereabouts(struct finding *finding, const struct ending *ending)
+{
+    enum {
+        MOST_PLACES = 4
+    };
+    struct text places = {0};
+    for (size_t i = 0, count = 0; i < ending->sighting_count && count < MOST_PLACES; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        const char *at = sighting->failure->at;
+        if (!at || sighting->failure->fault != FAULT_INTERRUPT || (places.data && span_has(span_of(places.data), at)))
+            continue;
+        text_printf(&places, "%s%s", count++ > 0 ? ", " : "", at);
+        if (sighting->rank != NO_RANK)
+            text_printf(&places, " (rank %d)", sighting->rank);
+    }
+    if (places.data)
+        finding_note(finding, "Ctrl-C found the job at %s", places.data);
+    free(places.data);
+}
+
+static struct finding *report_silence(struct rule_context *context, const struct ending *ending)
+{
+    const struct progress *lead = ending->lead;
+    const struct where *where = lead ? &lead->last : ending->cause ? &ending->cause->at : NULL;
+    char *moment = describe_moment(ending, NO_RANK);
+    struct text until = {0};
+    if (ending->cause)
+        text_printf(&until, ", until the job %s", story_of(ending->fault)->deed);
+    struct finding *finding = report(context, where, "no progress for %s %s%s", show_duration(ending->silence).text,
+                                     moment, until.data ? until.data : "");
+    free(until.data);
+    free(moment);
+    finding_number(finding, "stalled_seconds", ending->silence);
+    double longest = !lead ? 0 : fmax(lead->longest_gap, ending->live ? ending->live->longest_wait : 0);
+    if (longest > 0) {
+        finding_note(finding, "the longest pause before this was %s", show_duration(longest).text);
+        finding_number(finding, "longest_pause_seconds", longest);
+    }
+    return finding;
+}
+
+static void check(struct rule_context *context)
+{
+    const struct ending *ending = context->ending;
+    if (ending->cause && ending->fault == FAULT_STUCK)
+        report_cause(context);
+    if (!ending->hung)
+        return;
+    struct finding *finding = report_silence(context, ending);
+    finding->rank = rank_behind(ending);
+    if (finding->rank != NO_RANK)
+        finding_note(finding, "rank %d stopped first: every other rank printed one more step", finding->rank);
+    note_whereabouts(finding, ending);
+    note_checkpoint(finding, ending);
+    if (ending->lead)
+        finding_help(finding, "%s", story_of(FAULT_STUCK)->help);
+    else
+        finding_help(finding, "run `py-spy dump --pid PID` on a stuck rank. If it waits in its first collective, try "
+                              "NCCL_P2P_DISABLE=1; if that helps, turning off the IOMMU or ACS is the cure");
+}
+
+const struct rule hang_rule = {
+    .name = "hang",
+    .severity = SEVERITY_ERROR,
+    .summary = "Progress stopped and the job did not exit",
+    .explanation =
+        "A live job hangs when it prints nothing for 5 times its longest normal pause, and at least a minute; "
+        "before its first steps, for 15 minutes. One that prints but takes no step hangs after an hour. "
+        "--stall-after replaces these limits.\n\n"
+        "A saved log shows a hang when Ctrl-C, a signal or a time limit ends a silence of 10 times the longest "
+        "pause: at least 10 s for Ctrl-C on several ranks, a minute on one, 5 minutes for a signal, 10 minutes at "
+        "the end of an epoch, and 15 before the first steps. That needs times on the lines. NCCL's report that its "
+        "watchdog is stuck and Horovod's of stalled ranks count too. Silence after an exception is reported as that "
+        "exception, and a log that merely stops is not a hang.\n\n"
+        "While the job is stuck, `py-spy dump --pid PID` on each rank shows the one that is not in a collective. "
+        "Known causes are broken peer-to-peer transfers (NCCL_P2P_DISABLE=1 works around them; turning off the "
+        "IOMMU cures them), a rank that raised and then blocks in destroy_process_group, and a GPU that is nearly "
+        "full, where a smaller batch helps.",
+    .check = check,
+};

@@ -1,0 +1,96 @@
+/* What the Ends rules share: the failures that count, their cause, and the rank at fault. */
+#pragma once
+
+#include "model/failure.h"
+#include "rules/context.h"
+#include "rules/ends/ending.h"
+
+enum {
+    MAX_WORLD = 1 << 20 /* ranks for which a table is kept */
+};
+
+/* A failure that the training did not outlive. */
+struct sighting {
+    const struct failure *failure;
+    struct where at;
+    int rank;       /* global; NO_RANK if the log does not settle it */
+    bool aftermath; /* it follows from a stop or a failure that was printed before it */
+};
+
+struct ending {
+    const struct launch *launch;
+    const struct live_state *live;
+    const struct progress *lead; /* NULL if nothing trained */
+    int world_size;
+    bool world_is_stated;
+    bool completed; /* the training reached its end, whatever came after */
+    enum run_status status;
+
+    struct sighting *sightings; /* file by file, in file order */
+    size_t sighting_count;
+    const struct sighting *cause;  /* NULL if the launch did not fail */
+    const struct sighting *teller; /* the sighting of the cause that has a traceback, or else the cause */
+    enum fault fault;              /* the cause's, unless comparing the ranks shows another */
+    int culprit;
+    bool tentative; /* a live job may still go on */
+    struct failure *unspoken; /* owned: what the exit status says when the log says nothing */
+
+    double silence; /* seconds without progress before the job was stopped, or until now; 0 if unknown */
+    bool hung;      /* that silence was too long, and no failure explains it */
+    bool stalled;   /* it was too long, and follows the cause */
+};
+
+/* survey.c: fills `sightings`. */
+void survey_failures(struct ending *ending);
+
+/* cause.c: sets `cause`, `teller` and `fault`. */
+void find_cause(struct ending *ending);
+/* Whether `other` is the cause told again, by the same rank or another. */
+bool tells_cause(const struct ending *ending, const struct sighting *other);
+
+/* blame.c */
+void resolve_ranks(struct ending *ending);
+/* Sets `culprit`, and `fault` if the ranks turn out to disagree. */
+void find_culprit(struct ending *ending);
+/* The one rank that is a step behind all the others, or NO_RANK. */
+int rank_behind(const struct ending *ending);
+
+/* hang.c: sets `silence` and `hung`. */
+void measure_silence(struct ending *ending, const struct judge_options *options);
+/* Whether a live job has been quiet for so long after its exception that it will not go on. */
+bool stalls_after_exception(const struct ending *ending);
+
+/* ranks.c */
+
+struct rank_list {
+    int *ranks;
+    size_t count;
+};
+
+/* Ignores NO_RANK. */
+void rank_list_add(struct rank_list *list, int rank);
+/* Sorts the list and drops repeats. */
+void rank_list_settle(struct rank_list *list);
+/* "rank 2" or "ranks 0-1,3" for a settled list, which it frees. */
+char *rank_list_take(struct rank_list *list);
+/* "after step 75" or "before the first step", for a rank or the whole launch. The caller frees it. */
+char *describe_moment(const struct ending *ending, int rank);
+
+/* faults.c */
+
+struct fault_story {
+    const char *rule; /* NULL for what is no finding */
+    const char *deed; /* follows "rank 2" or "the job" */
+    const char *help;
+};
+
+const struct fault_story *story_of(enum fault fault);
+
+/* finding.c: the check of every Ends rule. */
+void report_cause(struct rule_context *context);
+
+/* notes.c */
+void note_figures(struct finding *finding, const struct ending *ending);
+void note_victims(struct finding *finding, const struct ending *ending);
+void note_blame(struct finding *finding, const struct ending *ending);
+void note_checkpoint(struct finding *finding, const struct ending *ending);

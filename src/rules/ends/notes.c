@@ -1,0 +1,203 @@
+/* The context under an Ends finding: the message's numbers, the victims, and the launcher's blame. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "rules/ends/inquest.h"
+
+/* The cause's figure, from whichever of its tellings has it. */
+static double figure_of(const struct ending *ending, enum figure figure)
+{
+    double told = ending->teller->failure->figures[figure];
+    return isnan(told) ? ending->cause->failure->figures[figure] : told;
+}
+
+static void note_memory(struct finding *finding, const struct ending *ending)
+{
+    const double sizeable = 0.15; /* of the card; the CUDA context and NCCL take a few percent */
+    double requested = figure_of(ending, FIGURE_REQUESTED);
+    double unused = figure_of(ending, FIGURE_FREE);
+    double capacity = figure_of(ending, FIGURE_CAPACITY);
+    double reserved = figure_of(ending, FIGURE_RESERVED);
+    double spare = reserved - figure_of(ending, FIGURE_ALLOCATED);
+    double foreign = capacity - unused - reserved;
+    struct text text = {0};
+    if (isnan(requested))
+        return;
+    text_printf(&text, "it asked for %s", show_bytes(requested).text);
+    if (!isnan(unused))
+        text_printf(&text, " with %s free", show_bytes(unused).text);
+    if (!isnan(capacity))
+        text_printf(&text, " of %s", show_bytes(capacity).text);
+    if (!isnan(figure_of(ending, FIGURE_DEVICE)))
+        text_printf(&text, " on GPU %.0f", figure_of(ending, FIGURE_DEVICE));
+    finding_note(finding, "%s", text.data);
+    free(text.data);
+    if (foreign > sizeable * capacity && foreign > 2.0 * (1 << 30))
+        finding_note(finding, "%s of the card is not this process's tensors, so another process may be using it",
+                     show_bytes(foreign).text);
+    else if (spare > sizeable * capacity && spare > requested)
+        finding_note(finding, "%s is reserved but unused, which suggests fragmentation; "
+                              "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True may help",
+                     show_bytes(spare).text);
+}
+
+static void note_collective(struct finding *finding, const struct ending *ending)
+{
+    const char *operation = ending->cause->failure->operation;
+    double sequence = figure_of(ending, FIGURE_SEQUENCE);
+    double timeout = figure_of(ending, FIGURE_TIMEOUT);
+    struct text text = {0};
+    if (isnan(timeout))
+        return;
+    text_printf(&text, "the wait lasted %s", show_duration(timeout).text);
+    if (operation)
+        text_printf(&text, ", in %s", operation);
+    if (!isnan(sequence))
+        text_printf(&text, ", collective number %.0f%s", sequence, sequence == 1 ? ", so this group never worked" : "");
+    finding_note(finding, "%s", text.data);
+    free(text.data);
+}
+
+static const char *host_of(const struct ending *ending)
+{
+    for (size_t i = 0; ending->culprit != NO_RANK && i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        if (sighting->rank == ending->culprit && sighting->failure->host && sighting->failure->flags & FAILURE_REPORT)
+            return sighting->failure->host;
+    }
+    return fault_tier(ending->fault) == TIER_WAITING ? NULL : ending->cause->failure->host;
+}
+
+void note_figures(struct finding *finding, const struct ending *ending)
+{
+    static const char *const keys[FIGURE_COUNT] = {
+        "requested_bytes", "free_bytes", "capacity_bytes", "allocated_bytes", "reserved_bytes", "device",
+        "timeout_seconds", "sequence",   "process_group",  "elements",        "port",           "xid",
+        "replica",         "loader_worker", "signal",      "exit_status"};
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if (!isnan(figure_of(ending, figure)))
+            finding_number(finding, keys[figure], figure_of(ending, figure));
+    if (ending->cause->failure->operation)
+        finding_string(finding, "collective", ending->cause->failure->operation);
+    note_memory(finding, ending);
+    note_collective(finding, ending);
+    if (!isnan(figure_of(ending, FIGURE_REPLICA)))
+        finding_note(finding, "it was raised in DataParallel replica %.0f, a thread of the one process",
+                     figure_of(ending, FIGURE_REPLICA));
+    if (!isnan(figure_of(ending, FIGURE_WORKER)))
+        finding_note(finding, "it was raised in DataLoader worker %.0f", figure_of(ending, FIGURE_WORKER));
+    const char *host = host_of(ending);
+    if (host)
+        finding_string(finding, "host", host);
+    bool is_the_machines = fault_tier(ending->fault) == TIER_MACHINE || ending->fault == FAULT_SIGKILL ||
+                           ending->fault == FAULT_KERNEL_FAILED;
+    if (host && is_the_machines)
+        finding_note(finding, "the host is %s", host);
+}
+
+/* Adds "ranks 1,3 lost a peer" for the sightings in one tier. Returns whether there were any. */
+static bool add_victims(struct text *text, const struct ending *ending, enum tier tier, const char *deed)
+{
+    struct rank_list ranks = {0};
+    bool any = false;
+    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+        bool is_culprit = sighting->rank != NO_RANK && sighting->rank == ending->culprit;
+        if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller)
+            continue;
+        rank_list_add(&ranks, sighting->rank);
+        any = true;
+    }
+    rank_list_settle(&ranks);
+    char *who = ranks.count > 0 ? rank_list_take(&ranks) : xstrdup("other ranks");
+    if (any)
+        text_printf(text, "%s%s %s", text->length > 0 ? "; " : "", who, deed);
+    free(who);
+    return any;
+}
+
+static double longest_timeout(const struct ending *ending)
+{
+    double longest = NAN;
+    for (size_t i = 0; i < ending->sighting_count; i++)
+        longest = fmax(longest, ending->sightings[i].failure->figures[FIGURE_TIMEOUT]);
+    return longest;
+}
+
+/* Nothing says that the other ranks have ended, though some must be waiting for this one. */
+static bool leaves_peers_waiting(const struct ending *ending)
+{
+    for (size_t i = 0; i < ending->sighting_count; i++)
+        if (ending->sightings[i].failure->flags & FAILURE_REPORT || fault_tier(ending->sightings[i].failure->fault) >= TIER_PEER)
+            return false;
+    return ending->culprit != NO_RANK && ending->world_size > 1;
+}
+
+static double stall_of(const struct ending *ending)
+{
+    const struct live_state *live = ending->live;
+    if (live && !ending->tentative && (live->stopped_by_us || !(live->exited || live->input_ended)))
+        return !live->blind && stalls_after_exception(ending) ? ending->silence : 0;
+    for (size_t i = 0; i < ending->sighting_count; i++)
+        if (fault_tier(ending->sightings[i].failure->fault) == TIER_OUTSIDE)
+            return ending->silence;
+    return 0;
+}
+
+void note_victims(struct finding *finding, const struct ending *ending)
+{
+    if (fault_tier(ending->fault) >= TIER_WAITING && fault_tier(ending->fault) != TIER_EXIT)
+        return;
+    struct text text = {0};
+    double timeout = longest_timeout(ending);
+    double stall = stall_of(ending);
+    char *waited = isnan(timeout) ? xstrdup("stalled and timed out")
+                                  : xsprintf("stalled for %s and timed out", show_duration(timeout).text);
+    if (ending->cause->failure->fault != FAULT_TIMEOUT && add_victims(&text, ending, TIER_WAITING, waited))
+        stall = timeout;
+    else if (stall > 0)
+        text_printf(&text, "the job did not exit, but stalled for %s", show_duration(stall).text);
+    add_victims(&text, ending, TIER_PEER, "lost the connection");
+    if (text.data)
+        finding_note(finding, "as a result, %s", text.data);
+    else if (leaves_peers_waiting(ending))
+        finding_note(finding, "the other ranks have printed no error; if the job is still running, they are stalled "
+                              "waiting for rank %d", ending->culprit);
+    if (stall > 0)
+        finding_number(finding, "stalled_seconds", stall);
+    free(waited);
+    free(text.data);
+}
+
+void note_blame(struct finding *finding, const struct ending *ending)
+{
+    int blamed = NO_RANK;
+    bool waited = false;
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        if (!(sighting->failure->flags & FAILURE_BLAMED) || sighting->rank == NO_RANK)
+            continue;
+        if (sighting->rank == ending->culprit)
+            return;
+        blamed = blamed == NO_RANK ? sighting->rank : blamed;
+    }
+    waited = fault_tier(ending->cause->failure->fault) == TIER_WAITING;
+    if (blamed == NO_RANK || (ending->culprit == NO_RANK && !waited))
+        return;
+    finding_note(finding, "the launcher blames rank %d, which was only the first to exit", blamed);
+    finding_number(finding, "launcher_blames", blamed);
+}
+
+void note_checkpoint(struct finding *finding, const struct ending *ending)
+{
+    const struct event *checkpoint = launch_last_event(ending->launch, EVENT_CHECKPOINT);
+    bool was_saving = ending->cause && checkpoint && ending->lead && checkpoint->at.progress >= ending->lead->last.progress &&
+                      fault_tier(ending->fault) <= TIER_VAGUE;
+    /* A checkpoint announced just before a rank's own failure may be what failed. */
+    if (!checkpoint || !ending->lead || was_saving)
+        return;
+    struct shown place = show_place(ending->launch, &checkpoint->at);
+    if (checkpoint->label)
+        finding_note(finding, "the last checkpoint is %s, from %s", checkpoint->label, place.text);
+    else
+        finding_note(finding, "the last checkpoint is from %s", place.text);
+}
