@@ -6,10 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-#undef fail /* the library has a function of that name */
-
+/* First, since cmocka defines a macro with the name of the library's fail(). */
 #include "trainvet/parser.h"
+
+#include <cmocka.h>
 
 /* Reads `log` as one file named train.log. `options` may be NULL. The caller frees the run. */
 struct run *run_from_text(const char *log, const struct parse_options *options);

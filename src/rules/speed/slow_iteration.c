@@ -83,16 +83,17 @@ static void note_device(struct finding *finding, const struct device_verdict *de
         finding_note(finding, "nothing in the log shows a GPU in use, and a CPU would be about this slow");
 }
 
+static bool is_alarm(const struct finding *finding)
+{
+    return finding && finding->severity > SEVERITY_NOTE;
+}
+
+/* A cause that another rule has found rules out every excuse, and has its own advice. */
 static void explain(struct rule_context *context, struct finding *finding, const struct pace *pace,
                     double limit)
 {
-    const struct finding *cause = found(context, cpu_fallback_rule.name);
-    if (!cause || cause->severity == SEVERITY_NOTE)
-        cause = found(context, data_bottleneck_rule.name);
-    if (cause && cause->severity > SEVERITY_NOTE) {
-        finding->because = cause->rule;
+    if (is_alarm(found(context, cpu_fallback_rule.name)) || is_alarm(found(context, data_bottleneck_rule.name)))
         return;
-    }
     char *reason = context->options->max_step_time > 0 ? NULL : excuse(context, pace, limit);
     if (reason) {
         finding->severity = SEVERITY_NOTE;

@@ -117,9 +117,8 @@ static void explain(struct rule_context *context, struct finding *finding, doubl
                                             : "%s does not account for it",
                      data->name);
     }
-    const struct finding *bottleneck = found(context, data_bottleneck_rule.name);
-    if (data_added > added / 2 && bottleneck)
-        finding->because = bottleneck->rule;
+    if (data && data_added > added / 2)
+        finding_string(finding, "moved_first", data->name);
     finding_help(finding,
                  data_added > added / 2
                      ? "look for what else began to use the disk, the network or the CPUs at that time"
