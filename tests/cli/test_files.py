@@ -1,0 +1,73 @@
+"""Files as they are saved: encodings, gzip and streams."""
+import gzip
+import os
+import threading
+
+from input_support import InputTest, steps
+
+LOG = steps(40)
+
+
+class SavedForms(InputTest):
+    def test_each_form_gives_the_clean_result(self):
+        clean = self.values(LOG)
+        self.assertEqual(len(clean), 80)
+        forms = {
+            "crlf": LOG.replace("\n", "\r\n"),
+            "cr cr lf": LOG.replace("\n", "\r\r\n"),
+            "cr": LOG.replace("\n", "\r"),
+            "bom": "\ufeff" + steps(20) + "\ufeff" + steps(20, 21),
+            "utf-16le": ("\ufeff" + LOG.replace("\n", "\r\n")).encode("utf-16-le"),
+            "utf-16be": ("\ufeff" + LOG).encode("utf-16-be"),
+            "gbk": ("开始训练\n" + LOG).encode("gbk"),
+            "colour": LOG.replace("loss: ", "\x1b[1;32mloss:\x1b[0m \x1b[1m"),
+            "backspaces": LOG.replace("loss", "losz\bs"),
+            "hole": "\0" * 10000 + steps(20) + "\0" * 5000 + steps(20, 21),
+            "gzip": gzip.compress(LOG.encode()),
+            "gzip members": gzip.compress(LOG[:333].encode()) + gzip.compress(LOG[333:].encode()) + bytes(512),
+            "gzip of utf-16": gzip.compress(LOG.encode("utf-16")),
+        }
+        for name, content in forms.items():
+            with self.subTest(name):
+                self.assertEqual(self.values(content), clean)
+
+    def test_utf16_without_a_mark_is_named(self):
+        self.assert_refused(self.trainvet("check", self.write("a.log", LOG.encode("utf-16-le"))), "UTF-16")
+
+    def test_truncated_gzip_keeps_what_was_read(self):
+        packed = gzip.compress(steps(3000).encode())
+        whole, _ = self.export(self.write("a.log.gz", packed))
+        rows, said = self.export(self.write("a.log.gz", packed[:len(packed) // 2]))
+        self.assertGreater(len(rows), 1000)
+        self.assertEqual(rows, whole[:len(rows)])
+        self.assertIn("truncated", said)
+        self.assertIn("truncated", self.trainvet("check", "a.log.gz").stdout)
+
+    def test_damaged_gzip_never_passes(self):
+        packed = bytearray(gzip.compress(LOG.encode()))
+        packed[-6] ^= 0xff
+        rows, said = self.export(self.write("a.log.gz", bytes(packed)), status=2)
+        self.assertEqual(len(rows), 80)
+        self.assertIn("damaged", said)
+        self.assertEqual(self.trainvet("check", "a.log.gz").returncode, 2)
+
+    def test_gzip_cut_in_its_header(self):
+        self.assert_refused(self.trainvet("check", self.write("a.gz", b"\x1f\x8b\x08")), "truncated")
+
+
+class Streams(InputTest):
+    def test_standard_input_plain_and_packed(self):
+        for content in (LOG.encode(), gzip.compress(LOG.encode())):
+            rows, _ = self.export("-", stdin=content)
+            self.assertEqual((len(rows), rows[0]["file"]), (80, "<stdin>"))
+
+    def test_a_fifo_is_read_when_it_is_named(self):
+        os.mkfifo(self.folder / "pipe")
+        writer = threading.Thread(target=(self.folder / "pipe").write_text, args=(LOG,), daemon=True)
+        writer.start()
+        self.assertEqual(len(self.export("pipe")[0]), 80)
+
+    def test_a_missing_file_does_not_cost_the_others(self):
+        rows, said = self.export("gone.log", self.write("a.log", LOG), status=2)
+        self.assertEqual(len(rows), 80)
+        self.assertIn("gone.log: No such file", said)
