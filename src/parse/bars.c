@@ -102,6 +102,8 @@ size_t find_bar(struct bar_reader *reader, struct draft *draft)
     reader->is_scaled = regex_group(regex, "scaled").start != NULL;
     reader->description = words_of((struct span){draft->text, (size_t)(matched.start - draft->text)});
     draft_strike(draft, matched);
+    if (end[-1] == ']')
+        draft_strike(draft, (struct span){end - 1, 1});
     return (size_t)(end - draft->text);
 }
 
