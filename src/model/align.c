@@ -43,8 +43,11 @@ void run_drop_launches(struct run *run)
 
 static struct start start_of(const struct run *run, struct segment **segment)
 {
-    struct start start = {.segments = segment, .count = 1, .file = &run->files[(*segment)->file],
-                          .first_time = (*segment)->first_time, .last_time = (*segment)->last_time};
+    struct start start = {.segments = segment,
+                          .count = 1,
+                          .file = &run->files[(*segment)->file],
+                          .first_time = (*segment)->first_time,
+                          .last_time = (*segment)->last_time};
     for (size_t i = 0; i < (*segment)->rank_count; i++) {
         const struct progress *rank = (*segment)->ranks[i];
         start.trained |= rank->records > 0;
@@ -77,8 +80,8 @@ static bool is_sequel(const struct start *start, const struct start *before)
     const struct segment *segment = start->segments[0];
     if (start->file != before->file || start->trained || start->failed)
         return false;
-    bool is_certain = segment->event_count > 0 && segment->events[0].kind == EVENT_START &&
-                      segment->events[0].value > 0;
+    bool is_certain =
+        segment->event_count > 0 && segment->events[0].kind == EVENT_START && segment->events[0].value > 0;
     if (before->died)
         return !is_certain && (start->died || segment->last_line - segment->first_line < LATE_BANNER);
     return !is_certain || (before->trained && !start->died && segment->series_count > 0);
@@ -168,12 +171,14 @@ static double gap_between(const struct start *a, const struct start *b)
 /* A job's stdout and stderr, or its launcher's log, can keep other clocks; they are never a launch apart. */
 static bool lies_apart(const struct start *start, const struct start *slot)
 {
-    bool both_ranks = start->file->rank != NO_RANK && slot->file->rank != NO_RANK && start->file->rank != slot->file->rank;
+    bool both_ranks =
+        start->file->rank != NO_RANK && slot->file->rank != NO_RANK && start->file->rank != slot->file->rank;
     bool comparable = both_ranks || (start->trained && slot->trained);
     return comparable && start->dated && slot->dated && gap_between(start, slot) > SLACK;
 }
 
-/* The slot, from `first` on, in which the start's last line fell, or else the nearest; SIZE_MAX if none tells. */
+/* The slot, from `first` on, in which the start's last line fell, or else the nearest; SIZE_MAX if none
+ * tells. */
 static size_t nearest_slot(struct starts slots, size_t first, const struct start *start)
 {
     size_t best = SIZE_MAX;

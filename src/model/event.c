@@ -5,9 +5,9 @@
 #include "model/failure.h"
 
 enum {
-    SPREAD = 256,      /* events of one kind that stay, evenly spread over the lines */
-    LATEST = 16,       /* the latest of a kind all stay */
-    DISTINCT = 16,     /* and so does the first with each of this many values */
+    SPREAD = 256,         /* events of one kind that stay, evenly spread over the lines */
+    LATEST = 16,          /* the latest of a kind all stay */
+    DISTINCT = 16,        /* and so does the first with each of this many values */
     MAX_FAILURES = 16384, /* a few for each of some thousand ranks */
     LEAST_STRIDE = 16,
 };
@@ -118,7 +118,8 @@ static void mark_repeats(const struct segment *segment, const struct event **ali
 {
     double latest = alike[count - 1]->at.progress;
     for (size_t i = 1; i + 2 < count; i++)
-        drop[alike[i] - segment->events] = !(alike[i]->at.progress == latest && alike[i - 1]->at.progress != latest);
+        drop[alike[i] - segment->events] =
+            !(alike[i]->at.progress == latest && alike[i - 1]->at.progress != latest);
 }
 
 size_t segment_thin_failures(struct segment *segment, size_t limit)

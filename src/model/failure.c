@@ -36,11 +36,16 @@ void failure_free(struct failure *failure)
 enum tier fault_tier(enum fault fault)
 {
     static const enum fault first_of[] = {
-        [TIER_MACHINE] = FAULT_GPU_MEMORY_ERROR, [TIER_OWN] = FAULT_ZERO_DIVISION,
-        [TIER_VAGUE] = FAULT_WORKER_DIED,        [TIER_SIGNAL] = FAULT_SIGKILL,
-        [TIER_NETWORK] = FAULT_TRANSPORT,        [TIER_WAITING] = FAULT_BARRIER,
-        [TIER_OUTSIDE] = FAULT_TIME_LIMIT,       [TIER_PEER] = FAULT_NCCL_ERROR,
-        [TIER_EXIT] = FAULT_ABORT,               [TIER_STOPPED] = FAULT_CANCELLED,
+        [TIER_MACHINE] = FAULT_GPU_MEMORY_ERROR,
+        [TIER_OWN] = FAULT_ZERO_DIVISION,
+        [TIER_VAGUE] = FAULT_WORKER_DIED,
+        [TIER_SIGNAL] = FAULT_SIGKILL,
+        [TIER_NETWORK] = FAULT_TRANSPORT,
+        [TIER_WAITING] = FAULT_BARRIER,
+        [TIER_OUTSIDE] = FAULT_TIME_LIMIT,
+        [TIER_PEER] = FAULT_NCCL_ERROR,
+        [TIER_EXIT] = FAULT_ABORT,
+        [TIER_STOPPED] = FAULT_CANCELLED,
         [TIER_ECHO] = FAULT_BROKEN_PIPE,
     };
     enum tier tier = TIER_ECHO;

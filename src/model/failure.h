@@ -106,13 +106,13 @@ enum proof {
 };
 
 enum failure_flag {
-    FAILURE_REPORT = 1 << 0,   /* told by a launcher, shell or scheduler, not by the rank itself */
-    FAILURE_BLAMED = 1 << 1,   /* the launcher names this rank as the first to fail */
-    FAILURE_SPAWNER = 1 << 2,  /* told by a launcher that starts a node's ranks, so Slurm tasks are nodes */
-    FAILURE_REPRINT = 1 << 3,  /* the launcher's copy of a worker's traceback */
-    FAILURE_THREAD = 1 << 4,   /* raised in a background thread */
-    FAILURE_ZONELESS = 1 << 5, /* its time is from a clock that may be in another time zone */
-    FAILURE_TRACED = 1 << 6,   /* it has a traceback */
+    FAILURE_REPORT = 1 << 0,    /* told by a launcher, shell or scheduler, not by the rank itself */
+    FAILURE_BLAMED = 1 << 1,    /* the launcher names this rank as the first to fail */
+    FAILURE_SPAWNER = 1 << 2,   /* told by a launcher that starts a node's ranks, so Slurm tasks are nodes */
+    FAILURE_REPRINT = 1 << 3,   /* the launcher's copy of a worker's traceback */
+    FAILURE_THREAD = 1 << 4,    /* raised in a background thread */
+    FAILURE_ZONELESS = 1 << 5,  /* its time is from a clock that may be in another time zone */
+    FAILURE_TRACED = 1 << 6,    /* it has a traceback */
     FAILURE_UNFLUSHED = 1 << 7, /* Python printed it without flushing stdout, so older lines may follow */
 };
 
@@ -151,16 +151,16 @@ struct failure {
     int suspect;    /* the rank that the message accuses */
 
     uint32_t first_line, line, last_line; /* `line` holds the message */
-    double time;              /* printed on it; NaN if none is */
-    struct where heard;       /* the last line before it that printed a time; the time is NaN if none did */
+    double time;                          /* printed on it; NaN if none is */
+    struct where heard; /* the last line before it that printed a time; the time is NaN if none did */
 
     char *message;
     char *exception; /* the class, without its module */
     char *at;        /* path:line of the innermost frame in the user's code */
     char *code;      /* that frame's source line */
     char *host;
-    char *operation; /* the collective */
-    char *variant;   /* this rank's side of something on which ranks must agree */
+    char *operation;              /* the collective */
+    char *variant;                /* this rank's side of something on which ranks must agree */
     double figures[FIGURE_COUNT]; /* NaN if absent */
 };
 

@@ -59,11 +59,13 @@ void resolve_ranks(struct ending *ending)
     if (common == NO_OFFSET && !spans_nodes(ending))
         common = 0;
     for (size_t first = 0, end = 0; first < ending->sighting_count; first = end) {
-        while (end < ending->sighting_count && ending->sightings[end].at.file == ending->sightings[first].at.file)
+        while (end < ending->sighting_count &&
+               ending->sightings[end].at.file == ending->sightings[first].at.file)
             end++;
         int offset = node_offset(ending->sightings + first, end - first);
         offset = offset == NO_OFFSET ? common : offset;
-        for (struct sighting *sighting = ending->sightings + first; sighting < ending->sightings + end; sighting++) {
+        for (struct sighting *sighting = ending->sightings + first; sighting < ending->sightings + end;
+             sighting++) {
             const struct failure *failure = sighting->failure;
             sighting->rank = failure->rank;
             if (sighting->rank == NO_RANK && by_task)
@@ -98,7 +100,8 @@ static int sole_exit(const struct ending *ending)
 {
     struct rank_list exits = {0};
     size_t voices = 0;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
         if (is_failed_exit(sighting))
@@ -117,7 +120,8 @@ static int rank_that_failed(const struct ending *ending)
 {
     struct rank_list ranks = {0};
     bool is_of_many = false;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         if (!tells_cause(ending, sighting) && sighting != ending->teller)
             continue;
         rank_list_add(&ranks, sighting->rank);
@@ -157,13 +161,15 @@ static unsigned char *take_roll(const struct ending *ending)
 {
     unsigned char *presence = xcalloc((size_t)ending->world_size, 1);
     bool is_anonymous = false;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
         if (tier == TIER_WAITING || tier == TIER_PEER)
             raise_presence(presence, sighting->rank, PRESENCE_WAITING);
         else if (failure->flags & FAILURE_REPORT)
-            raise_presence(presence, sighting->rank, tier == TIER_STOPPED ? PRESENCE_STOPPED : PRESENCE_EXITED);
+            raise_presence(presence, sighting->rank,
+                           tier == TIER_STOPPED ? PRESENCE_STOPPED : PRESENCE_EXITED);
         else
             raise_presence(presence, sighting->rank, PRESENCE_PRINTED);
         is_anonymous |= tier == TIER_WAITING && sighting->rank == NO_RANK && failure->flags & FAILURE_TRACED;
@@ -223,7 +229,8 @@ static bool takes_a_side(const struct ending *ending, const struct sighting *sig
         return false;
     if (cause->fault != FAULT_TIMEOUT)
         return failure->variant != NULL;
-    /* Only in the first group is a rank's own number its global one, which shows that all are in one group. */
+    /* Only in the first group is a rank's own number its global one, which shows that all are in one group.
+     */
     return failure->operation && !strstr("SEND RECV COALESCED", failure->operation) &&
            failure->figures[FIGURE_SEQUENCE] == cause->figures[FIGURE_SEQUENCE] &&
            !(failure->figures[FIGURE_GROUP] > 0) && failure->member == sighting->rank;
@@ -235,7 +242,8 @@ static bool find_dissent(const struct ending *ending, int *odd)
     const struct failure *views[2] = {NULL, NULL};
     struct rank_list sides[2] = {{0}, {0}};
     bool has_third = false;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         if (!takes_a_side(ending, sighting))
             continue;
         size_t side = views[0] && !agree(views[0], sighting->failure);
@@ -276,10 +284,13 @@ static int wordless_exit(const struct ending *ending)
     unsigned char *presence = take_roll(ending);
     struct rank_list exits = {0};
     bool is_anonymous = false;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
-        if (is_failed_exit(sighting) && sighting->rank != NO_RANK && presence[sighting->rank] != PRESENCE_WAITING)
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
+        if (is_failed_exit(sighting) && sighting->rank != NO_RANK &&
+            presence[sighting->rank] != PRESENCE_WAITING)
             rank_list_add(&exits, sighting->rank);
-        is_anonymous |= tells_cause(ending, sighting) && sighting->rank == NO_RANK && sighting->failure->flags & FAILURE_TRACED;
+        is_anonymous |= tells_cause(ending, sighting) && sighting->rank == NO_RANK &&
+                        sighting->failure->flags & FAILURE_TRACED;
     }
     free(presence);
     int rank = sole_rank(&exits);

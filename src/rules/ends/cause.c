@@ -45,7 +45,8 @@ static void mark_aftermath(struct ending *ending)
         history.cancelled |= fault == FAULT_CANCELLED;
         history.waited |= fault_tier(fault) == TIER_WAITING;
         history.failed |= fault_tier(fault) == TIER_PEER || fault_tier(fault) == TIER_EXIT;
-        if (fault == FAULT_TERMINATED && !history.terminated && !(sighting->failure->flags & FAILURE_REPORT)) {
+        if (fault == FAULT_TERMINATED && !history.terminated &&
+            !(sighting->failure->flags & FAILURE_REPORT)) {
             history.terminated = true;
             history.terminated_rank = sighting->rank;
         }
@@ -89,15 +90,18 @@ static bool explains(const struct ending *ending, const struct failure *hint, co
         return fault_tier(hint->fault) == TIER_MACHINE;
     if (tier == TIER_PEER && hint->fault == FAULT_CONNECTION_LOST)
         return false;
-    return tier >= TIER_VAGUE && tier != TIER_OUTSIDE && tier != TIER_STOPPED && fault_tier(hint->fault) < tier;
+    return tier >= TIER_VAGUE && tier != TIER_OUTSIDE && tier != TIER_STOPPED &&
+           fault_tier(hint->fault) < tier;
 }
 
 static const struct sighting *best_of(const struct ending *ending, const struct sighting *explained)
 {
     const struct sighting *best = NULL;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         bool is_hint = sighting->failure->proof == PROOF_HINT;
-        bool qualifies = explained ? is_hint && explains(ending, sighting->failure, explained->failure) : !is_hint;
+        bool qualifies =
+            explained ? is_hint && explains(ending, sighting->failure, explained->failure) : !is_hint;
         if (qualifies && !sighting->aftermath && (!best || precedes(sighting, best)))
             best = sighting;
     }

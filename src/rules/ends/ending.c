@@ -20,7 +20,8 @@ static bool took_every_step(const struct progress *lead)
         return reaches(lead->first.epoch, lead->last.epoch, lead->epoch_total) &&
                (ends_epoch || (isnan(lead->step_total) && !lead->steps_restart));
     /* With one epoch printed and no total of epochs, the last step may be only that epoch's. */
-    return ends_epoch && !lead->steps_restart && (isnan(lead->last.epoch) || lead->last.epoch > lead->first.epoch);
+    return ends_epoch && !lead->steps_restart &&
+           (isnan(lead->last.epoch) || lead->last.epoch > lead->first.epoch);
 }
 
 static bool has_completed(const struct launch *launch, const struct progress *lead)

@@ -79,7 +79,8 @@ static const char *advice_for(const struct rule_context *context, const struct e
                "set has at least one batch for each GPU";
     if (ending->fault == FAULT_EXCEPTION && !isnan(failure->figures[FIGURE_WORKER]))
         return "the data set raised this, perhaps for one bad sample; with num_workers=0 it can be debugged in place";
-    if (ending->fault == FAULT_EXCEPTION && ending->culprit != NO_RANK && ending->world_size > 1 && ending->lead)
+    if (ending->fault == FAULT_EXCEPTION && ending->culprit != NO_RANK && ending->world_size > 1 &&
+        ending->lead)
         return "fix this exception first, and look at what only this rank does or reads; the other ranks' errors follow from it";
     if (ending->fault == FAULT_ZERO_DIVISION && found(context, "loss-scale-collapse"))
         return story_of(FAULT_ZERO_SCALE)->help;

@@ -9,9 +9,9 @@ enum {
     LIVE_PATIENCE = 60,
     SCHEDULER_PATIENCE = 5 * 60, /* a time limit falls anywhere, also into a first slow checkpoint */
     USER_PATIENCE = 60,
-    WATCHED_PATIENCE = 10,       /* someone watching several fast ranks stand still */
-    PAUSE_PATIENCE = 10 * 60,    /* at the end of an epoch, where a first evaluation may be under way */
-    CHATTER_PATIENCE = 60 * 60,  /* a job that prints but takes no step */
+    WATCHED_PATIENCE = 10,      /* someone watching several fast ranks stand still */
+    PAUSE_PATIENCE = 10 * 60,   /* at the end of an epoch, where a first evaluation may be under way */
+    CHATTER_PATIENCE = 60 * 60, /* a job that prints but takes no step */
     EXCEPTION_PATIENCE = 20,
     START_UP_EXCEPTION_PATIENCE = 120, /* libraries print tracebacks while importing, and go on */
     RHYTHM_FACTOR = 5,
@@ -48,7 +48,8 @@ static double silence_before_end(const struct ending *ending)
     }
     const struct progress *lead = ending->lead;
     bool last_step_is_timed = !lead || lead->last.time > lead->first.time;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         const struct failure *failure = sighting->failure;
         if (sighting == ending->sightings || sighting->at.file != sighting[-1].at.file) {
             heard = fmax(heard, failure->heard.time);
@@ -110,7 +111,8 @@ void measure_silence(struct ending *ending, const struct judge_options *options)
     bool was_stopped = ending->cause && is_stop(ending->fault);
     ending->silence = silence_before_end(ending);
     if (was_stopped)
-        ending->hung = ending->silence > (options->stall_after > 0 ? options->stall_after : saved_patience(ending));
+        ending->hung =
+            ending->silence > (options->stall_after > 0 ? options->stall_after : saved_patience(ending));
     /* Once a log shows that the job is over, further silence means nothing. */
     bool is_over = live && !live->stopped_by_us && (live->exited || live->input_ended) && !was_stopped;
     if (live && !live->blind && !is_over && (!was_stopped || live->exited))
@@ -141,7 +143,8 @@ static void note_whereabouts(struct finding *finding, const struct ending *endin
     for (size_t i = 0, count = 0; i < ending->sighting_count && count < MOST_PLACES; i++) {
         const struct sighting *sighting = &ending->sightings[i];
         const char *at = sighting->failure->at;
-        if (!at || sighting->failure->fault != FAULT_INTERRUPT || (places.data && span_has(span_of(places.data), at)))
+        if (!at || sighting->failure->fault != FAULT_INTERRUPT ||
+            (places.data && span_has(span_of(places.data), at)))
             continue;
         text_printf(&places, "%s%s", count++ > 0 ? ", " : "", at);
         if (sighting->rank != NO_RANK)
@@ -160,8 +163,9 @@ static struct finding *report_silence(struct rule_context *context, const struct
     struct text until = {0};
     if (ending->cause)
         text_printf(&until, ", until the job %s", story_of(ending->fault)->deed);
-    struct finding *finding = report(context, where, "no progress for %s %s%s", show_duration(ending->silence).text,
-                                     moment, until.data ? until.data : "");
+    struct finding *finding =
+        report(context, where, "no progress for %s %s%s", show_duration(ending->silence).text, moment,
+               until.data ? until.data : "");
     free(until.data);
     free(moment);
     finding_number(finding, "stalled_seconds", ending->silence);
@@ -189,8 +193,9 @@ static void check(struct rule_context *context)
     if (ending->lead)
         finding_help(finding, "%s", story_of(FAULT_STUCK)->help);
     else
-        finding_help(finding, "run `py-spy dump --pid PID` on a stuck rank. If it waits in its first collective, try "
-                              "NCCL_P2P_DISABLE=1; if that helps, turning off the IOMMU or ACS is the cure");
+        finding_help(finding,
+                     "run `py-spy dump --pid PID` on a stuck rank. If it waits in its first collective, try "
+                     "NCCL_P2P_DISABLE=1; if that helps, turning off the IOMMU or ACS is the cure");
 }
 
 const struct rule hang_rule = {

@@ -32,7 +32,7 @@ struct ending {
     const struct sighting *teller; /* the sighting of the cause that has a traceback, or else the cause */
     enum fault fault;              /* the cause's, unless comparing the ranks shows another */
     int culprit;
-    bool tentative; /* a live job may still go on */
+    bool tentative;           /* a live job may still go on */
     struct failure *unspoken; /* owned: what the exit status says when the log says nothing */
 
     double silence; /* seconds without progress before the job was stopped, or until now; 0 if unknown */

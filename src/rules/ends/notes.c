@@ -33,11 +33,13 @@ static void note_memory(struct finding *finding, const struct ending *ending)
     finding_note(finding, "%s", text.data);
     free(text.data);
     if (foreign > sizeable * capacity && foreign > 2.0 * (1 << 30))
-        finding_note(finding, "%s of the card is not this process's tensors, so another process may be using it",
+        finding_note(finding,
+                     "%s of the card is not this process's tensors, so another process may be using it",
                      show_bytes(foreign).text);
     else if (spare > sizeable * capacity && spare > requested)
-        finding_note(finding, "%s is reserved but unused, which suggests fragmentation; "
-                              "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True may help",
+        finding_note(finding,
+                     "%s is reserved but unused, which suggests fragmentation; "
+                     "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True may help",
                      show_bytes(spare).text);
 }
 
@@ -53,7 +55,8 @@ static void note_collective(struct finding *finding, const struct ending *ending
     if (operation)
         text_printf(&text, ", in %s", operation);
     if (!isnan(sequence))
-        text_printf(&text, ", collective number %.0f%s", sequence, sequence == 1 ? ", so this group never worked" : "");
+        text_printf(&text, ", collective number %.0f%s", sequence,
+                    sequence == 1 ? ", so this group never worked" : "");
     finding_note(finding, "%s", text.data);
     free(text.data);
 }
@@ -62,7 +65,8 @@ static const char *host_of(const struct ending *ending)
 {
     for (size_t i = 0; ending->culprit != NO_RANK && i < ending->sighting_count; i++) {
         const struct sighting *sighting = &ending->sightings[i];
-        if (sighting->rank == ending->culprit && sighting->failure->host && sighting->failure->flags & FAILURE_REPORT)
+        if (sighting->rank == ending->culprit && sighting->failure->host &&
+            sighting->failure->flags & FAILURE_REPORT)
             return sighting->failure->host;
     }
     return fault_tier(ending->fault) == TIER_WAITING ? NULL : ending->cause->failure->host;
@@ -71,9 +75,9 @@ static const char *host_of(const struct ending *ending)
 void note_figures(struct finding *finding, const struct ending *ending)
 {
     static const char *const keys[FIGURE_COUNT] = {
-        "requested_bytes", "free_bytes", "capacity_bytes", "allocated_bytes", "reserved_bytes", "device",
-        "timeout_seconds", "sequence",   "process_group",  "elements",        "port",           "xid",
-        "replica",         "loader_worker", "signal",      "exit_status"};
+        "requested_bytes", "free_bytes",    "capacity_bytes", "allocated_bytes", "reserved_bytes", "device",
+        "timeout_seconds", "sequence",      "process_group",  "elements",        "port",           "xid",
+        "replica",         "loader_worker", "signal",         "exit_status"};
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
         if (!isnan(figure_of(ending, figure)))
             finding_number(finding, keys[figure], figure_of(ending, figure));
@@ -100,7 +104,8 @@ static bool add_victims(struct text *text, const struct ending *ending, enum tie
 {
     struct rank_list ranks = {0};
     bool any = false;
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         bool is_culprit = sighting->rank != NO_RANK && sighting->rank == ending->culprit;
         if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller)
             continue;
@@ -127,7 +132,8 @@ static double longest_timeout(const struct ending *ending)
 static bool leaves_peers_waiting(const struct ending *ending)
 {
     for (size_t i = 0; i < ending->sighting_count; i++)
-        if (ending->sightings[i].failure->flags & FAILURE_REPORT || fault_tier(ending->sightings[i].failure->fault) >= TIER_PEER)
+        if (ending->sightings[i].failure->flags & FAILURE_REPORT ||
+            fault_tier(ending->sightings[i].failure->fault) >= TIER_PEER)
             return false;
     return ending->culprit != NO_RANK && ending->world_size > 1;
 }
@@ -160,8 +166,10 @@ void note_victims(struct finding *finding, const struct ending *ending)
     if (text.data)
         finding_note(finding, "as a result, %s", text.data);
     else if (leaves_peers_waiting(ending))
-        finding_note(finding, "the other ranks have printed no error; if the job is still running, they are stalled "
-                              "waiting for rank %d", ending->culprit);
+        finding_note(finding,
+                     "the other ranks have printed no error; if the job is still running, they are stalled "
+                     "waiting for rank %d",
+                     ending->culprit);
     if (stall > 0)
         finding_number(finding, "stalled_seconds", stall);
     free(waited);
@@ -190,7 +198,8 @@ void note_blame(struct finding *finding, const struct ending *ending)
 void note_checkpoint(struct finding *finding, const struct ending *ending)
 {
     const struct event *checkpoint = launch_last_event(ending->launch, EVENT_CHECKPOINT);
-    bool was_saving = ending->cause && checkpoint && ending->lead && checkpoint->at.progress >= ending->lead->last.progress &&
+    bool was_saving = ending->cause && checkpoint && ending->lead &&
+                      checkpoint->at.progress >= ending->lead->last.progress &&
                       fault_tier(ending->fault) <= TIER_VAGUE;
     /* A checkpoint announced just before a rank's own failure may be what failed. */
     if (!checkpoint || !ending->lead || was_saving)

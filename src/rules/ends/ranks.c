@@ -122,7 +122,8 @@ static struct fate *gather_fates(const struct ending *ending)
         if (progress->records > 0)
             fates[progress->rank].last_step = progress->last.step;
     }
-    for (const struct sighting *sighting = ending->sightings; sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
         if (sighting->rank == NO_RANK || sighting->failure->fault == FAULT_TEARDOWN)
             continue;
         struct fate *fate = &fates[sighting->rank];
@@ -148,7 +149,8 @@ static int by_first_rank(const void *left, const void *right)
 
 void ending_describe_ranks(const struct ending *ending, struct diagnosis *diagnosis)
 {
-    struct fate *fates = ending->world_size > 1 && ending->world_size <= MAX_WORLD ? gather_fates(ending) : NULL;
+    struct fate *fates =
+        ending->world_size > 1 && ending->world_size <= MAX_WORLD ? gather_fates(ending) : NULL;
     if (!fates)
         return;
     size_t count = (size_t)ending->world_size;

@@ -4,10 +4,10 @@
 #include "rules/ends/inquest.h"
 
 enum {
-    FEW_RECORDS = 2,       /* a closing line, and a bar's last draw */
-    SOME_RECORDS = 12,     /* more than stray lines; Python flushes stdout before a traceback of its own */
-    BUFFER_RECORDS = 200,  /* 8 KB of short lines */
-    QUIET_LINES = 60,      /* other output after which a caught exception was evidently handled */
+    FEW_RECORDS = 2,         /* a closing line, and a bar's last draw */
+    SOME_RECORDS = 12,       /* more than stray lines; Python flushes stdout before a traceback of its own */
+    BUFFER_RECORDS = 200,    /* 8 KB of short lines */
+    QUIET_LINES = 60,        /* other output after which a caught exception was evidently handled */
     QUIET_LINES_LATER = 200, /* the same once the training has begun, when reports and stacks are longer */
     CLOCK_SLACK = 60,
 };
@@ -45,7 +45,8 @@ static struct scene scene_of(const struct ending *ending, const struct segment *
     }
     bool has_rank = ranks == 1 && ending->launch->segment_count > 1;
     scene.shared = ranks > 1 || (!has_rank && ending->world_size > 1);
-    for (const struct event *event = segment->events; event < segment->events + segment->event_count; event++) {
+    for (const struct event *event = segment->events; event < segment->events + segment->event_count;
+         event++) {
         const struct failure *failure = event->failure;
         if (event->kind == EVENT_FINISH)
             scene.finish_line = event->at.line;
@@ -66,16 +67,19 @@ static bool trained_on(const struct scene *scene, const struct event *event)
     double records = records_after(scene->lead, event);
     if (records == 0)
         return false;
-    bool is_flushed = scene->lead->last.time > event->at.time || scene->lead->last.time > scene->lead->first.time;
+    bool is_flushed =
+        scene->lead->last.time > event->at.time || scene->lead->last.time > scene->lead->first.time;
     if (failure->proof == PROOF_CLOSING)
         return records > (failure->flags & FAILURE_SPAWNER && is_flushed ? FEW_RECORDS : BUFFER_RECORDS);
     /* Paddle's loader workers report their own routine SIGTERM as if it were the job's. */
     bool is_routine = failure->fault == FAULT_TERMINATED && !(failure->flags & FAILURE_REPORT);
     if (failure->proof <= PROOF_CAUGHT || is_routine)
-        return records > (scene->supervised && !is_flushed && failure->proof > PROOF_HINT ? SOME_RECORDS : FEW_RECORDS) ||
-               (scene->ending->completed && records >= 1 && failure->fault == FAULT_EXCEPTION && !scene->supervised &&
-                scene->lead->last.line > scene->finish_line);
-    if (failure->proof == PROOF_DEATH || scene->supervised || (failure->flags & FAILURE_UNFLUSHED && !is_flushed))
+        return records > (scene->supervised && !is_flushed && failure->proof > PROOF_HINT ? SOME_RECORDS
+                                                                                          : FEW_RECORDS) ||
+               (scene->ending->completed && records >= 1 && failure->fault == FAULT_EXCEPTION &&
+                !scene->supervised && scene->lead->last.line > scene->finish_line);
+    if (failure->proof == PROOF_DEATH || scene->supervised ||
+        (failure->flags & FAILURE_UNFLUSHED && !is_flushed))
         return records > BUFFER_RECORDS;
     return records > (is_flushed || scene->ending->completed ? FEW_RECORDS : SOME_RECORDS);
 }
@@ -87,9 +91,9 @@ static bool trained_on_elsewhere(const struct scene *scene, const struct event *
     if (scene->lead || !lead || event->failure->proof > PROOF_CAUGHT)
         return false;
     bool is_near = event->failure->first_line - event->failure->heard.line <= FEW_RECORDS;
-    double time = !isnan(event->failure->time)                                ? event->failure->time
+    double time = !isnan(event->failure->time)                          ? event->failure->time
                   : is_near || event->failure->fault == FAULT_EXCEPTION ? event->failure->heard.time
-                                                                               : NAN;
+                                                                        : NAN;
     return lead->last.time - time > CLOCK_SLACK + 2 * lead->longest_gap;
 }
 
@@ -104,9 +108,9 @@ static bool is_forgiven(const struct scene *scene, const struct failure *failure
     if (failure->fault == FAULT_TERMINATED)
         return true;
     bool is_elsewhere = !scene->lead && scene->ending->lead;
-    bool is_side_issue = failure->flags & FAILURE_THREAD || fault_tier(failure->fault) == TIER_PEER ||
-                         (failure->fault == FAULT_EXCEPTION && scene->finish_line > 0 &&
-                          scene->finish_line < failure->line);
+    bool is_side_issue =
+        failure->flags & FAILURE_THREAD || fault_tier(failure->fault) == TIER_PEER ||
+        (failure->fault == FAULT_EXCEPTION && scene->finish_line > 0 && scene->finish_line < failure->line);
     return failure->proof <= PROOF_CAUGHT && (is_elsewhere || is_side_issue);
 }
 
@@ -155,12 +159,13 @@ static void survey_segment(struct ending *ending, const struct segment *segment)
     for (const struct event *event = segment->events; event < segment->events + segment->event_count; event++)
         if (event->failure && event->failure->proof == PROOF_CLOSING && trained_on(&scene, event))
             over = event->failure->line;
-    for (const struct event *event = segment->events; event < segment->events + segment->event_count; event++) {
+    for (const struct event *event = segment->events; event < segment->events + segment->event_count;
+         event++) {
         const struct failure *failure = event->failure;
         if (!failure || failure->line <= over)
             continue;
-        bool was_handled = failure->line <= calm && failure->proof <= PROOF_CAUGHT &&
-                           fault_tier(failure->fault) == TIER_OWN;
+        bool was_handled =
+            failure->line <= calm && failure->proof <= PROOF_CAUGHT && fault_tier(failure->fault) == TIER_OWN;
         if (was_handled || is_forgiven(&scene, failure) || trained_on(&scene, event) ||
             trained_on_elsewhere(&scene, event))
             continue;
