@@ -1,1 +1,45 @@
-# Install rules and CPack packages.
+# Install rules, and the two packages: a .deb on the system's libraries, and a .tar.gz that carries its own.
+include(GNUInstallDirs)
+set(packaging ${CMAKE_CURRENT_LIST_DIR})
+set(private_libraries lib/trainvet)
+
+# Only the tarball fills this folder. Elsewhere the loader finds nothing there and takes the system's.
+set_target_properties(trainvet PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}"
+                                          INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS trainvet COMPONENT command)
+install(FILES ${packaging}/completion.bash RENAME trainvet COMPONENT command
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT command)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT command)
+
+# The man page is written from the command's own help, which a cross build cannot run.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT trainvet.1
+                     COMMAND sh ${packaging}/manual.sh $<TARGET_FILE:trainvet> trainvet.1
+                     DEPENDS trainvet ${packaging}/manual.sh ${packaging}/manual.awk VERBATIM)
+  add_custom_target(manual ALL DEPENDS trainvet.1)
+  install(FILES ${PROJECT_BINARY_DIR}/trainvet.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
+endif()
+
+configure_file(${packaging}/bundle.cmake.in bundle.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/bundle.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT debian EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_SYSTEM_NAME)
+set(CPACK_PACKAGE_CONTACT "The trainvet project")
+set(CPACK_PROJECT_CONFIG_FILE ${packaging}/contents.cmake)
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Reads what a training job already prints, saved or live, and says what is
+wrong with the run, on which rank, and what to try.")
+include(CPack)
