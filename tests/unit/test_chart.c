@@ -23,7 +23,7 @@ static void ticks_are_round(void **state)
     assert_labels(scale_ticks(scale_over(1, 3, false), 10, true), "1 2 3");
     assert_labels(scale_ticks(scale_over(0, 100010, false), 3, true), "0 50k 100k");
     assert_labels(scale_ticks(scale_over(1000001, 1000003, false), 5, true), "1000001 1000002 1000003");
-    assert_labels(scale_ticks(scale_over(0, 4e-5, false), 3, false), "0 2e-05 4e-05");
+    assert_labels(scale_ticks(scale_over(0, 4e-5, false), 3, false), "0 2e-5 4e-5");
     assert_labels(scale_ticks(scale_over(0.5, 2000, true), 5, false), "1 10 100 1000");
     assert_labels(scale_ticks(scale_over(2.1, 2.5, true), 3, false), "2.2 2.4");
 }
@@ -58,7 +58,7 @@ static void draw(struct drawing *drawing, struct text *log)
     drawing->run = run_from_text(log->data, NULL);
     drawing->diagnosis = judge_run(drawing->run, &(struct judge_options){0}, NULL, &error);
     drawing->topics = topics_of(&drawing->diagnosis, 1, NULL);
-    drawing->chart = chart_of(&drawing->topics, drawing->topics.items, 100);
+    drawing->chart = chart_of(&drawing->topics, drawing->topics.items, (struct medium){100, true});
     free(log->data);
 }
 
@@ -133,8 +133,8 @@ static void many_ranks_become_a_crowd_and_its_extremes(void **state)
     draw(&drawing, &log);
     assert_int_equal(drawing.chart.line_count, 3);
     assert_string_equal(drawing.chart.lines[0].label, "62 other ranks");
-    assert_string_equal(drawing.chart.lines[1].label, "rank 7");
-    assert_string_equal(drawing.chart.lines[2].label, "rank 41");
+    assert_string_equal(drawing.chart.lines[1].label, "rank 7 (lowest)");
+    assert_string_equal(drawing.chart.lines[2].label, "rank 41 (highest)");
     drawing_free(&drawing);
 }
 

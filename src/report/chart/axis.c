@@ -19,9 +19,9 @@ double axis_value(const struct ruler *ruler, const struct where *at)
     return ruler->axis == AXIS_NONE ? at->line : ruler_position(ruler, at);
 }
 
-const struct launch *launch_of(const struct chart *chart, size_t run, int number)
+const struct launch *launch_of(const struct chart *chart, struct member member)
 {
-    return &chart->topics->diagnoses[run]->run->launches[number - 1];
+    return &chart->topics->diagnoses[member.run]->run->launches[member.series->launch - 1];
 }
 
 /* The longest series speaks for the line. */
@@ -40,8 +40,7 @@ static enum axis best_axis(const struct chart *chart)
     enum axis axis = AXIS_NONE;
     const struct launch *base = NULL;
     for (size_t i = chart->line_count; i-- > 0;) {
-        struct member member = longest_of(&chart->lines[i]);
-        const struct launch *launch = launch_of(chart, member.run, member.series->launch);
+        const struct launch *launch = launch_of(chart, longest_of(&chart->lines[i]));
         const struct progress *lead = launch_lead(launch);
         if (chart->topics->run_count == 1 && lead && lead->counts_steps && !lead->steps_restart)
             return AXIS_STEP;
@@ -59,7 +58,7 @@ static bool suits(const struct chart *chart, enum axis axis)
     for (size_t i = 0; i < chart->line_count; i++) {
         struct member member = longest_of(&chart->lines[i]);
         const struct series *series = member.series;
-        struct ruler ruler = ruler_of(axis, launch_of(chart, member.run, series->launch));
+        struct ruler ruler = ruler_of(axis, launch_of(chart, member));
         size_t places = 0;
         double furthest = -INFINITY;
         for (size_t j = 0; j < series->bucket_count; j++) {
@@ -79,10 +78,9 @@ static void set_rulers(const struct chart *chart, struct line *line)
 {
     line->rulers = xcalloc(line->member_count, sizeof *line->rulers);
     for (size_t i = 0; i < line->member_count; i++) {
-        int launch = line->members[i].series->launch;
-        bool same = i > 0 && line->members[i - 1].series->launch == launch;
-        line->rulers[i] =
-            same ? line->rulers[i - 1] : ruler_of(chart->axis, launch_of(chart, line->run, launch));
+        const struct launch *launch = launch_of(chart, line->members[i]);
+        bool same = i > 0 && launch_of(chart, line->members[i - 1]) == launch;
+        line->rulers[i] = same ? line->rulers[i - 1] : ruler_of(chart->axis, launch);
     }
 }
 
@@ -104,8 +102,7 @@ static void reach_line(struct scale *extent, const struct chart *chart, const st
     }
     /* The whole launch, so that the charts of a run line up and a metric that stops early shows it. */
     size_t last = line->member_count - 1;
-    const struct progress *lead =
-        launch_lead(launch_of(chart, line->run, line->members[last].series->launch));
+    const struct progress *lead = launch_lead(launch_of(chart, line->members[last]));
     if (lead && chart->axis != AXIS_NONE) {
         reach(extent, &line->rulers[last], &lead->first);
         reach(extent, &line->rulers[last], &lead->last);

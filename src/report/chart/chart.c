@@ -12,7 +12,7 @@ static bool is_flattened(const struct chart *chart)
     size_t finite = 0, low = 0, zero = 0;
     for (size_t i = 0; i < chart->line_count; i++) {
         for (size_t j = 0; j < chart->lines[i].dot_count; j++) {
-            double value = chart->lines[i].dots[j].value;
+            double value = chart->lines[i].dots[j].level;
             finite += !isnan(value);
             zero += value == 0;
             low += !isnan(value) && scale_position(chart->linear, value) < 0.05;
@@ -21,7 +21,7 @@ static bool is_flattened(const struct chart *chart)
     return 4 * low >= 3 * finite && 2 * zero < finite;
 }
 
-static void fit_values(struct chart *chart)
+static void fit_values(struct chart *chart, bool bands)
 {
     double low = INFINITY, high = -INFINITY, least_positive = INFINITY;
     for (size_t i = 0; i < chart->line_count; i++) {
@@ -30,13 +30,14 @@ static void fit_values(struct chart *chart)
             chart->has_non_finite |= dot->non_finite > 0;
             if (isnan(dot->value))
                 continue;
-            low = fmin(low, dot->low);
-            high = fmax(high, dot->high);
-            double least = dot->low > 0 ? dot->low : dot->value;
+            double bottom = bands ? dot->low : fmin(dot->value, dot->level);
+            low = fmin(low, bottom);
+            high = fmax(high, bands ? dot->high : fmax(dot->value, dot->level));
+            double least = bottom > 0 ? bottom : fmax(dot->value, dot->level);
             least_positive = least > 0 ? fmin(least_positive, least) : least_positive;
         }
     }
-    enum role role = topic_series(chart->topic)->meaning.role;
+    enum role role = chart_role(topic_series(chart->topic));
     /* A speed that wobbles by a few percent should look steady, and one that doubles should look double. */
     bool from_zero = low > 0 && (role == ROLE_STEP_TIME || role == ROLE_DATA_TIME ||
                                  role == ROLE_THROUGHPUT || role == ROLE_MEMORY);
@@ -46,32 +47,38 @@ static void fit_values(struct chart *chart)
     chart->prefers_log = chart->log.log && low >= 0 && high > 10 * least_positive && is_flattened(chart);
 }
 
-static char *title_of(const struct topic *topic)
+/* The latest launch that has the metric, if the verdict is about a later one; else 0. */
+static int past_launch(const struct chart *chart)
 {
-    const struct series *series = topic_series(topic);
-    struct text title = {0};
-    char *name = metric_title(series);
-    text_printf(&title, "%s", name);
-    free(name);
-    if (topic->twin.count > 0) {
-        name = metric_title(topic->twin.members[0].series);
-        text_printf(&title, " and %s", name);
-        free(name);
+    int latest = 0;
+    for (size_t i = 0; i < chart->line_count; i++) {
+        const struct line *line = &chart->lines[i];
+        int launch = line->members[line->member_count - 1].series->launch;
+        latest = launch > latest ? launch : latest;
     }
-    const char *unit = metric_unit(series);
-    if (unit)
-        text_printf(&title, " (%s)", unit);
+    return chart->topics->run_count == 1 && latest < chart->topics->diagnoses[0]->launch->number ? latest : 0;
+}
+
+static char *title_of(const struct chart *chart)
+{
+    const struct topic *topic = chart->topic;
+    struct text title = {0};
+    add_title(&title, topic_series(topic), topic->twin.count > 0 ? topic->twin.members->series : NULL);
+    int launch = past_launch(chart);
+    if (launch > 0)
+        text_printf(&title, " in launch %d", launch);
     return text_take(&title);
 }
 
-struct chart chart_of(const struct topics *topics, const struct topic *topic, size_t slices)
+struct chart chart_of(const struct topics *topics, const struct topic *topic, struct medium medium)
 {
-    struct chart chart = {.topics = topics, .topic = topic, .title = title_of(topic)};
+    struct chart chart = {.topics = topics, .topic = topic};
     add_lines(&chart);
+    chart.title = title_of(&chart);
     set_axis(&chart);
     for (size_t i = 0; i < chart.line_count; i++)
-        thin_line(&chart.lines[i], chart.x, slices);
-    fit_values(&chart);
+        thin_line(&chart.lines[i], chart.x, medium.slices);
+    fit_values(&chart, medium.bands);
     add_marks(&chart);
     return chart;
 }
@@ -85,6 +92,5 @@ void chart_free(struct chart *chart)
         free(chart->lines[i].dots);
     }
     free(chart->lines);
-    free(chart->marks);
     free(chart->title);
 }

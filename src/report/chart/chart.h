@@ -6,14 +6,15 @@
 #include "trainvet/comparison.h"
 
 enum {
-    CHART_COLOURS = 8,
-    COLOUR_MUTED = CHART_COLOURS, /* background: the other ranks, earlier launches */
+    MOST_MARKS = 4,
+    MOST_BACKGROUND_RUNS = 60,
 };
 
 /* The points in one slice of the x axis. */
 struct dot {
     double x;
     double value;     /* their mean, or an extreme that stands out; NaN if none is finite */
+    double level;     /* their mean without that extreme */
     double low, high; /* of the finite points */
     uint64_t count, non_finite;
     bool extreme; /* `value` is `low` or `high` */
@@ -22,10 +23,10 @@ struct dot {
 
 struct line {
     char *label;
-    int colour;    /* below CHART_COLOURS, or COLOUR_MUTED */
-    bool stressed; /* the rank that a finding blames */
-    size_t run;
-    struct member *members; /* by launch */
+    int colour;             /* below CHART_COLOURS, or COLOUR_MUTED */
+    bool stressed;          /* the rank that a finding blames */
+    bool unrelated;         /* several curves in one colour, so it has no one first or last value */
+    struct member *members; /* by run, then launch */
     struct ruler *rulers;   /* one for each member */
     size_t member_count;
     struct dot *dots;
@@ -45,8 +46,7 @@ struct chart {
     enum axis axis;     /* with AXIS_NONE, x is the line of the log */
     struct line *lines; /* background first */
     size_t line_count;
-    size_t runs_left_out; /* past CHART_COLOURS */
-    struct mark *marks;
+    struct mark marks[MOST_MARKS]; /* the gravest first */
     size_t mark_count;
     struct scale x, linear, log; /* `log` is linear too if no value is positive */
     bool prefers_log;            /* a linear scale would flatten most of the curve */
@@ -54,8 +54,13 @@ struct chart {
     bool has_non_finite;
 };
 
-/* Each line gets about `slices` dots across the x axis. */
-struct chart chart_of(const struct topics *topics, const struct topic *topic, size_t slices);
+/* What the terminal or the page can show. */
+struct medium {
+    size_t slices; /* about how many dots a line gets across the x axis */
+    bool bands;    /* each dot's whole range is drawn, so the scales must hold it */
+};
+
+struct chart chart_of(const struct topics *topics, const struct topic *topic, struct medium medium);
 void chart_free(struct chart *chart);
 
 const char *axis_label(enum axis axis);

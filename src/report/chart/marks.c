@@ -1,11 +1,8 @@
 /* Which findings belong on a chart, and where. */
 #include <math.h>
+#include <string.h>
 
 #include "report/chart/parts.h"
-
-enum {
-    MOST_MARKS = 8
-};
 
 /* A crash or a hang is about no metric, and ends them all. */
 static bool ends_every_curve(const struct finding *finding)
@@ -13,9 +10,26 @@ static bool ends_every_curve(const struct finding *finding)
     return finding->metric_count == 0 && finding->exhibit_count == 0 && finding->severity == SEVERITY_ERROR;
 }
 
+static bool is_cause_marked(const struct chart *chart, const struct finding *finding, size_t run)
+{
+    for (size_t i = 0; i < chart->mark_count && finding->because; i++)
+        if (chart->marks[i].run == run && strcmp(chart->marks[i].finding->rule, finding->because) == 0)
+            return true;
+    return false;
+}
+
+static bool draws_launch(const struct chart *chart, size_t run, int launch)
+{
+    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++)
+        for (size_t i = 0; i < line->member_count; i++)
+            if (line->members[i].run == run && line->members[i].series->launch == launch)
+                return true;
+    return false;
+}
+
 static void add_mark(struct chart *chart, const struct finding *finding, size_t run)
 {
-    const struct launch *launch = launch_of(chart, run, finding->launch);
+    const struct launch *launch = &chart->topics->diagnoses[run]->run->launches[finding->launch - 1];
     const struct progress *lead = launch_lead(launch);
     struct ruler ruler = ruler_of(chart->axis, launch);
     double from = finding->where.line ? axis_value(&ruler, &finding->where) : NAN;
@@ -23,21 +37,26 @@ static void add_mark(struct chart *chart, const struct finding *finding, size_t 
     /* The file with the traceback may have counted no steps of its own. */
     if (ends_every_curve(finding) && !(from > chart->x.low))
         from = until = lead ? axis_value(&ruler, &lead->last) : NAN;
-    if (isfinite(from) && chart->mark_count < MOST_MARKS)
-        APPEND(chart->marks, chart->mark_count, ((struct mark){finding, run, from, fmax(from, until)}));
+    if (isfinite(from))
+        chart->marks[chart->mark_count++] = (struct mark){finding, run, from, fmax(from, until)};
+}
+
+static void mark_run(struct chart *chart, size_t run, enum severity severity)
+{
+    const struct diagnosis *diagnosis = chart->topics->diagnoses[run];
+    for (size_t i = 0; i < diagnosis->finding_count && chart->mark_count < MOST_MARKS; i++) {
+        const struct finding *finding = diagnosis->findings[i];
+        if (finding->severity == severity &&
+            (finding_is_on(finding, chart->topic) || ends_every_curve(finding)) &&
+            !is_cause_marked(chart, finding, run) && draws_launch(chart, run, finding->launch))
+            add_mark(chart, finding, run);
+    }
 }
 
 void add_marks(struct chart *chart)
 {
-    size_t done = SIZE_MAX;
-    for (size_t i = 0; i < chart->line_count; i++) {
-        size_t run = chart->lines[i].run;
-        const struct diagnosis *diagnosis = chart->topics->diagnoses[run];
-        for (size_t j = 0; j < diagnosis->finding_count && run != done; j++) {
-            const struct finding *finding = diagnosis->findings[j];
-            if (finding_is_on(finding, chart->topic) || ends_every_curve(finding))
-                add_mark(chart, finding, run);
-        }
-        done = run;
-    }
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+        for (size_t run = 0; run < chart->topics->run_count; run++)
+            if (chart->topics->looks[run].colour != COLOUR_MUTED)
+                mark_run(chart, run, (enum severity)severity);
 }

@@ -1,9 +1,8 @@
 #include "report/chart/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#include "trainvet/text.h"
 
 /* The name without a first word that only gives the phase: "loss" of "val_loss" and of "Train Loss". */
 static const char *quantity_of(const char *name)
@@ -40,6 +39,32 @@ const char *metric_unit(const struct series *series)
     if (is_timed_by_us(series))
         return "s";
     return series->unit && series->unit[0] && !strchr(series->name, '(') ? series->unit : NULL;
+}
+
+/* Names such as `batch`, `dt` and `data` do not say that they are times. */
+static const char *hint_of(const struct series *series)
+{
+    if (is_timed_by_us(series) || strcasestr(series->name, "time"))
+        return NULL;
+    if (series->meaning.role == ROLE_STEP_TIME)
+        return "step time";
+    return series->meaning.role == ROLE_DATA_TIME ? "data time" : NULL;
+}
+
+void add_title(struct text *title, const struct series *series, const struct series *twin)
+{
+    char *name = metric_title(series), *other = twin ? metric_title(twin) : NULL;
+    text_printf(title, "%s%s%s", name, other ? " and " : "", other ? other : "");
+    free(name);
+    free(other);
+    const char *hint = hint_of(series), *unit = metric_unit(series);
+    if (hint || unit)
+        text_printf(title, " (%s%s%s)", hint ? hint : "", hint && unit ? ", " : "", unit ? unit : "");
+}
+
+enum role chart_role(const struct series *series)
+{
+    return series->meaning.traits & TRAIT_COMPUTE_TIME ? ROLE_STEP_TIME : series->meaning.role;
 }
 
 static int compare_quantities(const struct series *a, const struct series *b)

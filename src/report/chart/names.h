@@ -2,11 +2,16 @@
 #pragma once
 
 #include "trainvet/series.h"
+#include "trainvet/text.h"
 
 /* The name as printed, with the phase or the origin where the name leaves it open. The caller frees it. */
 char *metric_title(const struct series *series);
 /* NULL if there is none. */
 const char *metric_unit(const struct series *series);
+/* "loss and val_loss", "dt (step time, ms)". `twin` may be NULL. */
+void add_title(struct text *title, const struct series *series, const struct series *twin);
+/* The role that it is shown under: a rank's compute time goes with the step times. */
+enum role chart_role(const struct series *series);
 
 /* Orders by role, then quantity, with training before evaluation. 0 for one metric, of any rank or run. */
 int compare_metrics(const struct series *a, const struct series *b);

@@ -10,7 +10,7 @@ void add_lines(struct chart *chart);
 void set_axis(struct chart *chart);
 /* NaN if the place does not tell. */
 double axis_value(const struct ruler *ruler, const struct where *at);
-const struct launch *launch_of(const struct chart *chart, size_t run, int number);
+const struct launch *launch_of(const struct chart *chart, struct member member);
 
 /* thin.c */
 void thin_line(struct line *line, struct scale x, size_t slices);

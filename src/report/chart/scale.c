@@ -32,10 +32,11 @@ double scale_position(struct scale scale, double value)
     return (value - scale.low) / (scale.high - scale.low);
 }
 
-/* Thousands and millions get a suffix where that is exact enough and shorter: 250k, 1.5M. */
+/* Very large and very small values are shortened where that is exact enough: 250k, 1.5M, 2e-5. */
 static struct shown tick_label(double value, double step, double largest)
 {
     struct shown label;
+    double exponent = floor(log10(fabs(value)) + 1e-9);
     if (value == 0)
         snprintf(label.text, sizeof label.text, "0");
     else if (largest >= 1e6 && largest < 1e9 && step >= 1e4)
@@ -43,8 +44,7 @@ static struct shown tick_label(double value, double step, double largest)
     else if (largest >= 1e4 && largest < 1e9 && step >= 500)
         snprintf(label.text, sizeof label.text, "%.12gk", value / 1e3);
     else if (largest >= 1e9 || largest < 1e-3)
-        snprintf(label.text, sizeof label.text, "%.*e", (int)(floor(log10(largest)) - floor(log10(step))),
-                 value);
+        snprintf(label.text, sizeof label.text, "%.12ge%.0f", value / pow(10, exponent), exponent);
     else
         snprintf(label.text, sizeof label.text, "%.12g", value);
     return label;
@@ -91,7 +91,7 @@ static struct ticks powers_of_ten(struct scale scale, int stride, const double *
         for (const double *factor = factors; *factor > 0; factor++) {
             double value = *factor * pow(10, exponent);
             if (value >= scale.low * (1 - 1e-9) && value <= scale.high * (1 + 1e-9))
-                add_tick(&ticks, value, value, value);
+                add_tick(&ticks, value, value, value >= 1e4 && scale.high >= 1e9 ? scale.high : value);
         }
     }
     return ticks;
@@ -112,6 +112,12 @@ static struct ticks log_ticks(struct scale scale, size_t most)
         ticks = coarser;
     }
     return ticks;
+}
+
+struct ticks scale_ticks_every(struct scale scale, double step)
+{
+    static const double plain[] = {1, 0};
+    return scale.log ? powers_of_ten(scale, (int)step, plain) : multiples_of(step, scale);
 }
 
 struct ticks scale_ticks(struct scale scale, size_t most, bool whole)

@@ -28,5 +28,7 @@ struct scale scale_over(double low, double high, bool log);
 /* From 0 at `low` to 1 at `high`. Values beyond them, such as 0 on a log scale, stay at the edge. */
 double scale_position(struct scale scale, double value);
 
+/* Up to MOST_TICKS multiples of `step`; on a log scale, one for every `step` powers of ten. */
+struct ticks scale_ticks_every(struct scale scale, double step);
 /* At most about `most` round values, in rising order. `whole` keeps to integers, for steps. */
 struct ticks scale_ticks(struct scale scale, size_t most, bool whole);

@@ -1,13 +1,19 @@
-/* Thins a line to a chart's width. Means would hide a spike, so an extreme that stands out is kept instead.
- */
+/* Thins a line to a chart's width. Means would hide a spike, so an extreme that stands out is kept too. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/chart/parts.h"
 #include "stats/robust.h"
 
-/* An extreme stands out when it lies this many times further from its mean than the line's extremes do. */
+/* An extreme stands out when it lies this many times further from its surroundings than extremes usually do.
+ */
 static const double STANDS_OUT = 4;
+
+enum {
+    FINE_RUNS = 6, /* more runs than this in one line share their dots */
+    FEWEST_SLICES = 30,
+};
 
 struct slice {
     uint64_t count, non_finite;
@@ -45,38 +51,63 @@ static void add_series(struct slice *slices, size_t count, const struct series *
     }
 }
 
-/* How far the extremes of a slice usually lie from its mean: the median, or 0 with too few to tell. */
-static double usual_reach(const struct slice *slices, size_t count)
+/* How far the extremes of a slice usually lie from its middle; 0 with too few slices to tell. */
+struct reach {
+    double absolute;
+    double relative; /* to the level, since noise is larger where a loss is still high */
+};
+
+static struct reach usual_reach(const struct slice *slices, size_t count)
 {
-    double *reaches = xcalloc(count, sizeof *reaches);
+    double *absolute = xcalloc(2 * count, sizeof *absolute), *relative = absolute + count;
     size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        if (slices[i].count - slices[i].non_finite > 1)
-            reaches[found++] = slices[i].high / 2 - slices[i].low / 2;
-    double reach = found >= 3 ? level_of(reaches, found) : 0;
-    free(reaches);
+    for (const struct slice *slice = slices; slice < slices + count; slice++) {
+        if (slice->count - slice->non_finite > 1) {
+            absolute[found] = slice->high / 2 - slice->low / 2;
+            relative[found] = slice->low > 0 ? absolute[found] / slice->high : 0;
+            found++;
+        }
+    }
+    struct reach reach = {0};
+    if (found >= 3)
+        reach = (struct reach){level_of(absolute, found), level_of(relative, found)};
+    free(absolute);
     return reach;
 }
 
-static struct dot dot_of(const struct slice *slice, double reach)
+static double mean_of(const struct slice *slice)
+{
+    return slice->count > slice->non_finite ? fmax(slice->low, fmin(slice->high, slice->mean)) : NAN;
+}
+
+static double mean_without(const struct slice *slice, double extreme)
+{
+    double others = fmax((double)(slice->count - slice->non_finite) - 1, 1);
+    return fmax(slice->low, fmin(slice->high, slice->mean + (slice->mean - extreme) / others));
+}
+
+/* `before` and `after` are the means beside the slice, or NaN: on a slope, its ends are no spikes. */
+static struct dot dot_of(const struct slice *slice, double before, double after, struct reach reach)
 {
     struct dot dot = {.x = slice->x_sum / (double)slice->count,
-                      .value = NAN,
+                      .value = mean_of(slice),
+                      .level = mean_of(slice),
                       .low = slice->low,
                       .high = slice->high,
                       .count = slice->count,
                       .non_finite = slice->non_finite};
-    if (slice->non_finite == slice->count)
+    if (isnan(dot.value))
         return dot;
-    dot.value = fmax(slice->low, fmin(slice->high, slice->mean));
-    double above = slice->high - dot.value, below = dot.value - slice->low;
-    dot.extreme = fmax(above, below) > STANDS_OUT * reach;
+    double above = slice->high - fmax(mean_without(slice, slice->high), fmax(before, after));
+    double below = fmin(mean_without(slice, slice->low), fmin(before, after)) - slice->low;
     /* Of two points, the one that is a spike is far more often the higher. */
-    if (dot.extreme && above >= below / 2) {
-        dot.value = slice->high;
-        dot.x = isfinite(slice->high_x) ? slice->high_x : dot.x;
-    } else if (dot.extreme) {
-        dot.value = slice->low;
+    bool upwards = above >= below / 2;
+    double extreme = upwards ? slice->high : slice->low, level = mean_without(slice, extreme);
+    dot.extreme = (upwards ? above : below) > STANDS_OUT * fmax(reach.absolute, reach.relative * level);
+    if (dot.extreme) {
+        dot.value = extreme;
+        dot.level = level;
+        dot.x = upwards && isfinite(slice->high_x) ? slice->high_x : dot.x;
     }
     return dot;
 }
@@ -84,33 +115,41 @@ static struct dot dot_of(const struct slice *slice, double reach)
 /* Moves what one launch left in the slices to the line. */
 static void take_dots(struct line *line, struct slice *slices, size_t count)
 {
-    double reach = usual_reach(slices, count);
-    bool broken = true;
-    for (size_t i = 0; i < count; i++) {
-        if (slices[i].count == 0)
-            continue;
-        struct dot dot = dot_of(&slices[i], reach);
-        dot.starts = broken;
-        broken = isnan(dot.value);
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (slices[i].count > 0)
+            slices[used++] = slices[i];
+    struct reach reach = usual_reach(slices, used);
+    for (size_t i = 0; i < used; i++) {
+        double before = i > 0 ? mean_of(&slices[i - 1]) : NAN;
+        struct dot dot = dot_of(&slices[i], before, i + 1 < used ? mean_of(&slices[i + 1]) : NAN, reach);
+        dot.starts = isnan(before);
         APPEND(line->dots, line->dot_count, dot);
-        slices[i] = (struct slice){0};
     }
+    memset(slices, 0, count * sizeof *slices);
 }
 
-/* A launch that goes back over steps that are already drawn needs a stroke of its own. */
-static bool goes_back(const struct line *line, size_t member)
+/* Another run needs a stroke of its own, as does a launch that goes back over steps already drawn. */
+static bool starts_stroke(const struct line *line, size_t member)
 {
-    const struct series *before = line->members[member - 1].series, *next = line->members[member].series;
-    struct point last = series_last(before), first = series_first(next);
-    return next->launch != before->launch &&
-           axis_value(&line->rulers[member], &first.at) < axis_value(&line->rulers[member - 1], &last.at);
+    const struct member *before = &line->members[member - 1], *next = &line->members[member];
+    struct point last = series_last(before->series), first = series_first(next->series);
+    return next->run != before->run ||
+           (next->series->launch != before->series->launch &&
+            (line->unrelated ||
+             axis_value(&line->rulers[member], &first.at) < axis_value(&line->rulers[member - 1], &last.at)));
 }
 
 void thin_line(struct line *line, struct scale x, size_t slices)
 {
+    size_t runs = 1;
+    for (size_t i = 1; i < line->member_count; i++)
+        runs += line->members[i].run != line->members[i - 1].run;
+    if (runs > FINE_RUNS)
+        slices = clamp_size(slices * FINE_RUNS / runs, FEWEST_SLICES, slices);
     struct slice *scratch = xcalloc(slices, sizeof *scratch);
     for (size_t i = 0; i < line->member_count; i++) {
-        if (i > 0 && goes_back(line, i))
+        if (i > 0 && starts_stroke(line, i))
             take_dots(line, scratch, slices);
         add_series(scratch, slices, line->members[i].series, &line->rulers[i], x);
     }

@@ -68,6 +68,12 @@ static bool shows(const struct topic *topic, const struct series *series)
            (topic->twin.count > 0 && compare_metrics(topic->twin.members->series, series) == 0);
 }
 
+bool topic_is_one_value(const struct topics *topics, const struct topic *topic)
+{
+    return topics->run_count == 1 && topic->metric.count == 1 && topic->twin.count == 0 &&
+           topic_series(topic)->count == 1;
+}
+
 bool finding_is_on(const struct finding *finding, const struct topic *topic)
 {
     for (size_t i = 0; i < finding->exhibit_count; i++)
@@ -142,7 +148,8 @@ static void drop_repeats(struct topics *topics)
 
 struct topics topics_of(const struct diagnosis *const *diagnoses, size_t run_count, const struct wish *wish)
 {
-    struct topics topics = {.diagnoses = diagnoses, .run_count = run_count};
+    struct topics topics = {
+        .diagnoses = diagnoses, .run_count = run_count, .looks = looks_of(diagnoses, run_count)};
     group_members(&topics, gather_members(&topics, wish));
     if (topics.count == 0)
         return topics;
@@ -158,6 +165,7 @@ struct topics topics_of(const struct diagnosis *const *diagnoses, size_t run_cou
 
 void topics_free(struct topics *topics)
 {
+    free(topics->looks);
     free(topics->items);
     free(topics->members);
 }

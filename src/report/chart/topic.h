@@ -1,7 +1,7 @@
 /* What there is to chart in some runs, and in which order it tells their story. */
 #pragma once
 
-#include "trainvet/diagnosis.h"
+#include "report/chart/looks.h"
 
 /* A series, and which of the runs it is from. */
 struct member {
@@ -33,6 +33,7 @@ struct topic {
 struct topics {
     const struct diagnosis *const *diagnoses;
     size_t run_count;
+    struct run_look *looks;
     struct topic *items; /* most prominent first, then by role and name */
     size_t count;
     struct member *members;
@@ -53,5 +54,7 @@ static inline const struct series *topic_series(const struct topic *topic)
     return topic->metric.members[0].series;
 }
 
+/* Then it is written as a number: one point makes no curve. */
+bool topic_is_one_value(const struct topics *topics, const struct topic *topic);
 /* Whether a finding shows or names the topic. */
 bool finding_is_on(const struct finding *finding, const struct topic *topic);

@@ -2,29 +2,52 @@
 
 #include <math.h>
 
-/* Then it has no one first or last value. */
-static bool merges_ranks(const struct line *line)
-{
-    for (size_t i = 1; i < line->member_count; i++)
-        if (line->members[i].series->launch == line->members[i - 1].series->launch &&
-            line->members[i].series->rank != line->members[i - 1].series->rank)
-            return true;
-    return false;
-}
+#include "report/chart/parts.h"
 
 bool chart_needs_legend(const struct chart *chart)
 {
     const struct line *line = &chart->lines[0];
-    return chart->line_count > 1 || chart->topics->run_count > 1 || merges_ranks(line);
+    return chart->line_count > 1 || chart->topics->run_count > 1 ||
+           chart->topic->metric.members[0].series->rank != line->members[line->member_count - 1].series->rank;
 }
 
-static void add_ends(struct text *text, const struct line *line)
+/* A line's first and last value, averaged over its ranks, and its extremes. */
+struct course {
+    double first, last, low, high;
+    bool steady; /* every point has one value */
+};
+
+static struct course course_of(const struct line *line)
 {
-    const struct series *first = line->members[0].series,
-                        *last = line->members[line->member_count - 1].series;
-    text_printf(text, "%s", show_value(series_first(first).value).text);
-    if (first != last || first->count > 1)
-        text_printf(text, " to %s", show_value(last->last).text);
+    struct course course = {0, 0, NAN, NAN, true};
+    size_t firsts = 0, lasts = 0;
+    for (size_t i = 0; i < line->member_count; i++) {
+        const struct series *series = line->members[i].series;
+        if (series->launch == line->members[0].series->launch) {
+            course.first += series_first(series).value;
+            firsts++;
+        }
+        if (series->launch == line->members[line->member_count - 1].series->launch) {
+            course.last += series->last;
+            lasts++;
+        }
+        course.low = fmin(course.low, series_min(series));
+        course.high = fmax(course.high, series_max(series));
+        course.steady &= series->non_finite == 0 && course.low == course.high;
+    }
+    course.first /= (double)firsts;
+    course.last /= (double)lasts;
+    return course;
+}
+
+static void add_ends(struct text *text, const struct line *line, struct course course)
+{
+    if (line->members[0].series->count == 1 && line->dot_count == 1)
+        text_printf(text, "%s", show_value(course.last).text);
+    else if (course.steady)
+        text_printf(text, "always %s", show_value(course.low).text);
+    else
+        text_printf(text, "%s to %s", show_value(course.first).text, show_value(course.last).text);
 }
 
 char *describe_course(const struct chart *chart)
@@ -33,18 +56,16 @@ char *describe_course(const struct chart *chart)
     if (chart_needs_legend(chart))
         return text_take(&text);
     const struct line *line = &chart->lines[0];
-    double first = series_first(line->members[0].series).value;
-    double last = line->members[line->member_count - 1].series->last;
-    double low = NAN, high = NAN;
-    for (size_t i = 0; i < line->member_count; i++) {
-        low = fmin(low, series_min(line->members[i].series));
-        high = fmax(high, series_max(line->members[i].series));
+    struct course course = course_of(line);
+    add_ends(&text, line, course);
+    if (course.low < fmin(course.first, course.last))
+        text_printf(&text, ", lowest %s", show_value(course.low).text);
+    if (course.high > fmax(course.first, course.last))
+        text_printf(&text, ", highest %s", show_value(course.high).text);
+    if (topic_is_one_value(chart->topics, chart->topic)) {
+        struct point point = series_last(line->members->series);
+        text_printf(&text, " at %s", show_place(launch_of(chart, *line->members), &point.at).text);
     }
-    add_ends(&text, line);
-    if (low < fmin(first, last))
-        text_printf(&text, ", lowest %s", show_value(low).text);
-    if (high > fmax(first, last))
-        text_printf(&text, ", highest %s", show_value(high).text);
     return text_take(&text);
 }
 
@@ -52,16 +73,23 @@ char *describe_line(const struct line *line)
 {
     struct text text = {0};
     text_printf(&text, "%s", line->label);
-    if (!merges_ranks(line)) {
+    if (!line->unrelated) {
         text_printf(&text, ": ");
-        add_ends(&text, line);
+        add_ends(&text, line, course_of(line));
     }
     return text_take(&text);
 }
 
-char *describe_mark(const struct chart *chart, const struct mark *mark)
+char *describe_fault(const struct topics *topics, size_t run, const struct finding *finding)
+{
+    if (topics->run_count == 1)
+        return xstrdup(finding->message);
+    return xsprintf("%s: %s", topics->looks[run].name, finding->message);
+}
+
+char *name_mark(const struct chart *chart, const struct mark *mark)
 {
     if (chart->topics->run_count == 1)
-        return xstrdup(mark->finding->message);
-    return xsprintf("%s: %s", chart->topics->diagnoses[mark->run]->run->name, mark->finding->message);
+        return xstrdup(mark->finding->rule);
+    return xsprintf("%s in %s", mark->finding->rule, chart->topics->looks[mark->run].name);
 }

@@ -1,6 +1,7 @@
 /* Chooses the charts that fit the page's size, most prominent first, and lays them out by role. */
 #include <stdlib.h>
 
+#include "report/chart/names.h"
 #include "report/html/markup.h"
 #include "report/html/parts.h"
 #include "stats/robust.h"
@@ -21,7 +22,7 @@ struct gallery {
 
 static enum role role_at(const struct gallery *gallery, size_t index)
 {
-    return topic_series(&gallery->topics.items[index])->meaning.role;
+    return chart_role(topic_series(&gallery->topics.items[index]));
 }
 
 /* The headlines share half of the budget, and every topic the other half. */
@@ -40,7 +41,8 @@ static void draw_figures(struct gallery *gallery, size_t offset, size_t budget)
             gallery->left_out++;
             continue;
         }
-        struct chart chart = chart_of(&gallery->topics, topic, slices_for(gallery, topic, budget));
+        struct chart chart =
+            chart_of(&gallery->topics, topic, (struct medium){slices_for(gallery, topic, budget), true});
         struct text figure = {0};
         char *id = xsprintf("log-%zu-%zu", offset, i);
         add_figure(&figure, &chart, id);

@@ -8,10 +8,10 @@ function element(tag, className, ...children) {
   return made;
 }
 
-// The paths of the scale that is showing, one for each entry of the legend.
-function shownPaths(chart) {
+// The curves of the scale that is showing, one for each entry of the legend.
+function shownCurves(chart) {
   const view = chart.querySelector("input:checked") ? "g.log" : "g.linear";
-  return chart.querySelectorAll(`${view} .line`);
+  return chart.querySelectorAll(`${view} .curve`);
 }
 
 // The format is that of add_readings() in svg.c. `left` and `top` run from 0 to 1.
@@ -27,7 +27,7 @@ function dotsOf(entry, path) {
 }
 
 function linesOf(chart) {
-  const paths = shownPaths(chart);
+  const paths = [...shownCurves(chart)].map((curve) => curve.querySelector(".line"));
   return [...chart.querySelectorAll("[data-dots]")]
     .map((entry, i) => ({ label: entry.dataset.label, colour: entry.className, dots: dotsOf(entry, paths[i]) }))
     .filter((line) => line.dots.length > 0);
@@ -111,13 +111,14 @@ function followPointerAndKeys(chart) {
 function pickOutByLegend(chart) {
   chart.querySelectorAll("[data-dots]").forEach((entry, picked) => {
     const fadeOthers = (on) =>
-      shownPaths(chart).forEach((path, i) => path.classList.toggle("faded", on && i !== picked));
+      shownCurves(chart).forEach((curve, i) => curve.classList.toggle("faded", on && i !== picked));
     entry.addEventListener("pointerenter", () => fadeOthers(true));
     entry.addEventListener("pointerleave", () => fadeOthers(false));
   });
 }
 
 for (const chart of document.querySelectorAll(".chart")) {
+  if (!chart.querySelector(".plot")) continue;
   followPointerAndKeys(chart);
   pickOutByLegend(chart);
 }

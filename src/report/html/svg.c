@@ -12,7 +12,8 @@ enum {
     BOX = 2000, /* the side of the box, in units that print as short integers */
     X_TICKS = 7,
     Y_TICKS = 6,
-    LABEL_HEIGHT = 15,
+    MARK_ROW = 18, /* pixels; report.css leaves as much above the chart for each */
+    FEW_DOTS = 30, /* then each is shown, so that a stroke between two is not taken for data */
 };
 
 #define OPEN_BOX "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\">"
@@ -61,8 +62,7 @@ static void add_range(struct text *page, const struct chart *chart, const struct
 /* The script takes each finite dot's height from this path, in order. "h0" makes a lone dot visible. */
 static void add_stroke(struct text *page, const struct chart *chart, const struct line *line, struct scale y)
 {
-    html(page, "<path class=\"line c%d%s%s\" d=\"", line->colour, line->stressed ? " stressed" : "",
-         line->dot_count == 1 ? " lone" : "");
+    html(page, "<path class=\"line c%d%s\" d=\"", line->colour, line->stressed ? " stressed" : "");
     for (size_t i = 0; i < line->dot_count; i++) {
         const struct dot *dot = &line->dots[i];
         if (isnan(dot->value))
@@ -70,6 +70,18 @@ static void add_stroke(struct text *page, const struct chart *chart, const struc
         add_point(page, dot->starts ? "M" : " ", chart, y, dot->x, dot->value);
         if (dot->starts && stroke_end(line, i) == i + 1)
             html(page, "h0");
+    }
+    html(page, "\"/>");
+}
+
+static void add_dots(struct text *page, const struct chart *chart, const struct line *line, struct scale y)
+{
+    html(page, "<path class=\"dots c%d\" d=\"", line->colour);
+    for (const struct dot *dot = line->dots; dot < line->dots + line->dot_count; dot++) {
+        if (!isnan(dot->value)) {
+            add_point(page, "M", chart, y, dot->x, dot->value);
+            html(page, "h0");
+        }
     }
     html(page, "\"/>");
 }
@@ -84,10 +96,15 @@ static void add_view(struct text *page, const struct chart *chart, struct scale 
         html(page, "<text class=\"y\" x=\"-8\" y=\"%.1f%%\">%s</text>", top, ticks.items[i].label.text);
     }
     html(page, OPEN_BOX, BOX, BOX);
-    for (size_t i = 0; i < chart->line_count; i++)
-        add_range(page, chart, &chart->lines[i], y);
-    for (size_t i = 0; i < chart->line_count; i++)
-        add_stroke(page, chart, &chart->lines[i], y);
+    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++) {
+        html(page, "<g class=\"curve\">");
+        if (!line->unrelated)
+            add_range(page, chart, line, y);
+        add_stroke(page, chart, line, y);
+        if (line->dot_count <= FEW_DOTS)
+            add_dots(page, chart, line, y);
+        html(page, "</g>");
+    }
     html(page, "</svg></g>");
 }
 
@@ -113,18 +130,22 @@ static void add_non_finite(struct text *page, const struct chart *chart)
     html(page, "</g></svg>");
 }
 
+/* Each gets a row above the curves: its name, over a bar for as long as it lasts. */
 static void add_findings(struct text *page, const struct chart *chart)
 {
     for (size_t i = 0; i < chart->mark_count; i++) {
         const struct mark *mark = &chart->marks[i];
         double from = 100 * across(chart, mark->from), until = 100 * across(chart, mark->until);
-        bool leftwards = from > 60;
-        html(page, "<g class=\"mark %s\"><line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"-14\" y2=\"100%%\"/>",
-             severity_name(mark->finding->severity), from, from);
-        html(page, "<line class=\"span\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"100%%\" y2=\"100%%\"/>", from,
-             until);
-        html(page, "<text x=\"%.1f%%\" dx=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text></g>", from,
-             leftwards ? -6 : 6, LABEL_HEIGHT * (int)i - 6, leftwards ? "end" : "start", mark->finding->rule);
+        int y = -6 - MARK_ROW * (int)(chart->mark_count - 1 - i);
+        bool leftwards = from > 50;
+        html(page, "<g class=\"mark %s\">", severity_name(mark->finding->severity));
+        html_taking(page, "<title>%s</title>", describe_fault(chart->topics, mark->run, mark->finding));
+        html(page, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"%d\" y2=\"100%%\"/>", from, from, y - 14);
+        html(page, "<line class=\"span\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"%d\" y2=\"%d\"/>", from, until, y,
+             y);
+        html(page, "<text x=\"%.1f%%\" dx=\"%d\" y=\"%d\" text-anchor=\"%s\">", from, leftwards ? -6 : 6,
+             y - 5, leftwards ? "end" : "start");
+        html_taking(page, "%s</text></g>", name_mark(chart, mark));
     }
 }
 
@@ -155,25 +176,18 @@ static void add_legend(struct text *page, const struct chart *chart)
     }
     if (chart->has_non_finite)
         html(page, "<li class=\"gap\">NaN or infinite</li>");
-    if (chart->runs_left_out > 0)
-        html(page, "<li class=\"aside\">and %zu more; a chart holds %d runs</li>", chart->runs_left_out,
-             CHART_COLOURS);
     if (chart->log_clips)
         html(page, "<li class=\"aside log\">0 and less lie at the bottom</li>");
     html(page, "</ul>");
 }
 
-void add_figure(struct text *page, const struct chart *chart, const char *id)
+static void add_plot(struct text *page, const struct chart *chart, const char *id)
 {
-    html(page, "<figure class=\"chart%s\" data-axis=\"%s\"><figcaption><b>%s</b>",
-         chart->topic->prominence == PROMINENCE_FAULT ? " fault" : "", axis_label(chart->axis), chart->title);
-    html_taking(page, " <span>%s</span>", describe_course(chart));
-    html(page, "</figcaption>");
     if (chart->log.log)
         html(page, "<input type=\"checkbox\" id=\"%s\"%s><label for=\"%s\" title=\"Log scale\">log</label>",
              id, chart->prefers_log ? " checked" : "", id);
-    html(page, "<div class=\"plot\" tabindex=\"0\"><svg role=\"img\" aria-label=\"%s by %s\">", chart->title,
-         axis_label(chart->axis));
+    html(page, "<div class=\"plot marks-%zu\" tabindex=\"0\"><svg role=\"img\" aria-label=\"%s by %s\">",
+         chart->mark_count, chart->title, axis_label(chart->axis));
     if (chart->has_non_finite)
         add_non_finite(page, chart);
     add_x_axis(page, chart);
@@ -183,5 +197,15 @@ void add_figure(struct text *page, const struct chart *chart, const char *id)
     add_findings(page, chart);
     html(page, "</svg></div>");
     add_legend(page, chart);
+}
+
+void add_figure(struct text *page, const struct chart *chart, const char *id)
+{
+    html(page, "<figure class=\"chart%s\" data-axis=\"%s\"><figcaption><b>%s</b>",
+         chart->topic->prominence == PROMINENCE_FAULT ? " fault" : "", axis_label(chart->axis), chart->title);
+    html_taking(page, " <span>%s</span>", describe_course(chart));
+    html(page, "</figcaption>");
+    if (!topic_is_one_value(chart->topics, chart->topic))
+        add_plot(page, chart, id);
     html(page, "</figure>\n");
 }

@@ -8,6 +8,7 @@
 
 enum {
     MOST_FINDINGS = 50,
+    MOST_CAPTIONS = 4,
     MOST_RANK_GROUPS = 50,
 };
 
@@ -17,6 +18,23 @@ const char *verdict_class(const struct diagnosis *diagnosis)
     return severity == SEVERITY_NOTE ? "pass" : severity_name(severity);
 }
 
+/* What to see in the curves, as the text report says it beside their sparklines. */
+static void add_captions(struct text *page, const struct finding *finding)
+{
+    size_t added = 0;
+    for (size_t i = 0; i < finding->exhibit_count && added < MOST_CAPTIONS; i++) {
+        const struct series *series = finding->exhibits[i].series;
+        if (!finding->exhibits[i].caption[0])
+            continue;
+        html(page, added++ == 0 ? "<dt>curves</dt><dd>" : "; ");
+        html_taking(page, "<code>%s</code>", metric_title(series));
+        if (finding->rank != NO_RANK && series->rank != NO_RANK)
+            html(page, " of rank %d", series->rank);
+        html(page, ": %s", finding->exhibits[i].caption);
+    }
+    html(page, added > 0 ? "</dd>" : "");
+}
+
 static void add_evidence(struct text *page, const struct finding *finding)
 {
     for (size_t i = 0; i < finding->quote_count; i++)
@@ -24,6 +42,7 @@ static void add_evidence(struct text *page, const struct finding *finding)
     html(page, finding->quote_count > 0 ? "</pre><dl>" : "<dl>");
     if (finding->at)
         html(page, "<dt>at</dt><dd><code>%s</code></dd>", finding->at);
+    add_captions(page, finding);
     for (size_t i = 0; i < finding->note_count; i++)
         html(page, "<dt>note</dt><dd>%s</dd>", finding->notes[i]);
     if (finding->help)
@@ -81,7 +100,8 @@ void add_highlights(struct text *page, const struct diagnosis *diagnosis)
 
 void add_rank_table(struct text *page, const struct diagnosis *diagnosis)
 {
-    if (diagnosis->rank_group_count == 0)
+    /* Ranks that all did the same matter only in a failure. */
+    if (diagnosis->rank_group_count < (diagnosis->status == STATUS_FAILED ? 1 : 2))
         return;
     html(page, "<div class=\"table\"><table><tr><th>Ranks</th><th>Last step</th><th>Ending</th></tr>");
     for (size_t i = 0; i < diagnosis->rank_group_count && i < MOST_RANK_GROUPS; i++) {

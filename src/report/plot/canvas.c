@@ -8,10 +8,12 @@
 enum {
     DOTS_ACROSS = 2,
     DOTS_DOWN = 4,
+    TURN = 2, /* columns */
 };
 
 struct canvas_cell {
-    struct pen pen;
+    struct pen pen, latest;
+    unsigned char pens; /* how many have drawn here */
     unsigned char dots; /* in Braille's order */
 };
 
@@ -56,9 +58,23 @@ static struct canvas_cell *cell_at(const struct canvas *canvas, int column, int 
 
 void canvas_put(struct canvas *canvas, int column, int row, struct pen pen)
 {
+    *cell_at(canvas, column, row) = (struct canvas_cell){.pen = pen, .latest = pen, .pens = 1};
+}
+
+static void draw_dot(struct canvas *canvas, int x, int y, struct pen pen)
+{
+    int column = x / DOTS_ACROSS, row = y / DOTS_DOWN;
     struct canvas_cell *cell = cell_at(canvas, column, row);
-    if (cell->pen.colour != pen.colour || cell->pen.glyph != pen.glyph)
-        *cell = (struct canvas_cell){.pen = pen};
+    bool is_new = cell->latest.colour != pen.colour || cell->latest.glyph != pen.glyph;
+    if (cell->pens == 0 || (is_new && cell->pen.yields)) {
+        canvas_put(canvas, column, row, pen);
+    } else if (is_new) {
+        cell->latest = pen;
+        cell->pens++;
+        if (column / TURN % cell->pens == cell->pens - 1)
+            cell->pen = pen;
+    }
+    cell->dots |= dot_bits[y % DOTS_DOWN][x % DOTS_ACROSS];
 }
 
 void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct pen pen)
@@ -68,9 +84,7 @@ void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct
     int length = abs(across) > abs(down) ? abs(across) : abs(down);
     for (int i = 0; i <= length; i++) {
         double share = length ? (double)i / length : 0;
-        int x = left + (int)lround(across * share), y = top + (int)lround(down * share);
-        canvas_put(canvas, x / DOTS_ACROSS, y / DOTS_DOWN, pen);
-        cell_at(canvas, x / DOTS_ACROSS, y / DOTS_DOWN)->dots |= dot_bits[y % DOTS_DOWN][x % DOTS_ACROSS];
+        draw_dot(canvas, left + (int)lround(across * share), top + (int)lround(down * share), pen);
     }
 }
 

@@ -7,6 +7,7 @@
 struct pen {
     const char *colour; /* an escape code; "" without colour */
     const char *glyph;  /* fills whole cells; NULL draws dots */
+    bool yields;        /* background: any other pen replaces it */
 };
 
 struct canvas {
@@ -25,8 +26,10 @@ void canvas_free(struct canvas *canvas);
 int canvas_column(const struct canvas *canvas, double x);
 int canvas_row(const struct canvas *canvas, double y);
 
-/* A cell shows the last pen that touched it. The pens' strings must outlive the canvas. */
+/* Lines that share cells take turns in them, so that none is hidden. Pens' strings must outlive the canvas.
+ */
 void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct pen pen);
+/* Replaces whatever the cell holds. */
 void canvas_put(struct canvas *canvas, int column, int row, struct pen pen);
 
 /* Without trailing blanks or a newline. */

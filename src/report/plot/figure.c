@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/plot/caption.h"
+#include "report/plot/rows.h"
 #include "report/terminal.h"
 
 enum {
@@ -17,8 +17,8 @@ struct figure {
     FILE *out;
     const struct report_style *style;
     const struct chart *chart;
-    struct scale y;
-    struct ticks y_ticks, x_ticks;
+    struct rows y;
+    struct ticks x_ticks;
     int margin;
     struct canvas canvas;
 };
@@ -35,11 +35,15 @@ static void draw_line(struct figure *figure, const struct line *line, struct pen
         const struct dot *dot = &line->dots[i];
         if (isnan(dot->value))
             continue;
-        struct spot spot = {scale_position(figure->chart->x, dot->x), scale_position(figure->y, dot->value)};
+        struct spot spot = {scale_position(figure->chart->x, dot->x),
+                            scale_position(figure->y.scale, dot->level)};
         /* One dot alone is too easy to miss. */
         if (line->dot_count == 1 && !pen.glyph)
             pen.glyph = figure->style->unicode ? "●" : "*";
         canvas_line(&figure->canvas, dot->starts ? spot : before, spot, pen);
+        if (dot->extreme)
+            canvas_line(&figure->canvas, spot,
+                        (struct spot){spot.x, scale_position(figure->y.scale, dot->value)}, pen);
         before = spot;
     }
 }
@@ -58,7 +62,7 @@ static void draw(struct figure *figure)
     for (size_t i = chart->mark_count; i-- > 0;) {
         int column = column_at(figure, chart->marks[i].from);
         struct pen pen = {mark_pen(&chart->marks[i], figure->style).colour,
-                          figure->style->unicode ? "┊" : "!"};
+                          figure->style->unicode ? "┊" : "!", true};
         for (int row = 0; row < figure->canvas.rows && column > 0; row++)
             canvas_put(&figure->canvas, column, row, pen);
     }
@@ -77,9 +81,10 @@ static void write_margin(const struct figure *figure, const char *label, const c
 static void write_row(const struct figure *figure, int row)
 {
     const char *label = NULL;
-    for (size_t i = 0; i < figure->y_ticks.count; i++)
-        if (canvas_row(&figure->canvas, scale_position(figure->y, figure->y_ticks.items[i].value)) == row)
-            label = figure->y_ticks.items[i].label.text;
+    for (size_t i = 0; i < figure->y.ticks.count; i++)
+        if (canvas_row(&figure->canvas, scale_position(figure->y.scale, figure->y.ticks.items[i].value)) ==
+            row)
+            label = figure->y.ticks.items[i].label.text;
     const char *axis = figure->style->unicode ? "│" : "|";
     if (label)
         axis = figure->style->unicode ? "┤" : "+";
@@ -96,13 +101,13 @@ static void write_x_axis(const struct figure *figure)
     const struct chart *chart = figure->chart;
     struct canvas axis = canvas_new(figure->canvas.columns, 1);
     for (int column = 0; column < axis.columns; column++)
-        canvas_put(&axis, column, 0, (struct pen){dim, unicode ? "─" : "-"});
+        canvas_put(&axis, column, 0, (struct pen){dim, unicode ? "─" : "-", false});
     for (size_t i = 0; i < figure->x_ticks.count; i++)
         canvas_put(&axis, column_at(figure, figure->x_ticks.items[i].value), 0,
-                   (struct pen){dim, unicode ? "┬" : "+"});
+                   (struct pen){dim, unicode ? "┬" : "+", false});
     for (size_t i = chart->mark_count; i-- > 0;) {
         const struct mark *mark = &chart->marks[i];
-        struct pen pen = {mark_pen(mark, figure->style).colour, unicode ? "━" : "="};
+        struct pen pen = {mark_pen(mark, figure->style).colour, unicode ? "━" : "=", false};
         for (int column = column_at(figure, mark->from); column <= column_at(figure, mark->until); column++)
             canvas_put(&axis, column, 0, pen);
     }
@@ -140,26 +145,32 @@ static int margin_for(const struct ticks *ticks)
     return margin;
 }
 
-void write_figure(FILE *out, const struct topics *topics, const struct topic *topic, int rows, bool log_scale,
-                  const struct report_style *style)
+static void write_chart(struct sheet *sheet, const struct chart *chart, int width, int rows)
 {
-    int width = style->width > NARROWEST ? style->width : NARROWEST;
-    /* One slice to a column: with one to each dot, noise would fill the cells. */
-    struct chart chart = chart_of(topics, topic, (size_t)(width - MARGIN));
-    struct figure figure = {.out = out, .style = style, .chart = &chart};
-    figure.y = log_scale || chart.prefers_log ? chart.log : chart.linear;
-    figure.y_ticks = scale_ticks(figure.y, (size_t)rows / 2 + 1, false);
-    figure.margin = margin_for(&figure.y_ticks);
-    figure.canvas = canvas_new(width - figure.margin, rows);
-    figure.x_ticks = scale_ticks(chart.x, (size_t)figure.canvas.columns / COLUMNS_PER_TICK, true);
+    struct figure figure = {.out = sheet->out, .style = &sheet->style, .chart = chart};
+    figure.y = fit_rows(sheet->log_scale || chart->prefers_log ? chart->log : chart->linear, rows);
+    figure.margin = margin_for(&figure.y.ticks);
+    figure.canvas = canvas_new(width - figure.margin, figure.y.count);
+    figure.x_ticks = scale_ticks(chart->x, (size_t)figure.canvas.columns / COLUMNS_PER_TICK, true);
     draw(&figure);
 
-    write_chart_title(out, &chart, figure.y.log, style);
-    for (int row = 0; row < rows; row++)
+    write_chart_title(sheet->out, chart, figure.y.scale.log, &sheet->style);
+    for (int row = 0; row < figure.y.count; row++)
         write_row(&figure, row);
     write_x_axis(&figure);
     write_x_labels(&figure);
-    write_chart_key(out, &chart, style);
+    write_chart_key(sheet->out, chart, &sheet->told, &sheet->style);
     canvas_free(&figure.canvas);
+}
+
+void write_figure(struct sheet *sheet, const struct topic *topic, int rows)
+{
+    int width = sheet->style.width > NARROWEST ? sheet->style.width : NARROWEST;
+    /* One slice to a column: with one to each dot, noise would fill the cells. */
+    struct chart chart = chart_of(sheet->topics, topic, (struct medium){.slices = (size_t)(width - MARGIN)});
+    if (topic_is_one_value(sheet->topics, topic))
+        write_chart_title(sheet->out, &chart, false, &sheet->style);
+    else
+        write_chart(sheet, &chart, width, rows);
     chart_free(&chart);
 }

@@ -1,9 +1,16 @@
 /* One chart in the terminal. */
 #pragma once
 
-#include "report/chart/topic.h"
-#include "trainvet/report.h"
+#include "report/plot/caption.h"
 
-/* `rows` is the height of the drawing alone. Without `log_scale`, the values decide. */
-void write_figure(FILE *out, const struct topics *topics, const struct topic *topic, int rows, bool log_scale,
-                  const struct report_style *style);
+/* What the charts of one plot share. */
+struct sheet {
+    FILE *out;
+    const struct topics *topics;
+    struct report_style style;
+    bool log_scale; /* otherwise the values decide */
+    struct told told;
+};
+
+/* The drawing alone takes at most `rows` rows. */
+void write_figure(struct sheet *sheet, const struct topic *topic, int rows);

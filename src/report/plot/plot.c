@@ -3,71 +3,109 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/chart/chart.h"
 #include "report/formats.h"
 #include "report/plot/figure.h"
+#include "report/summary.h"
 #include "report/terminal.h"
 
 enum {
-    USUAL_CHARTS = 3,
+    MOST_CHARTS = 3,
     MOST_FAULT_CHARTS = 2, /* before the headlines get their turn */
-    MOST_CHARTS = 4,
+    MOST_VALUES = 3,       /* metrics with one point, which take one line each */
     MOST_NAMED = 12,
-    TALL = 14,
-    MEDIUM = 9,
-    SHORT = 6,
+    TALL = 16,
+    MEDIUM = 11,
+    SHORT = 7,
 };
 
-/* The faults' curves, then the headlines, then whatever fills the screen if the log has few of those. */
-static size_t choose_topics(const struct topics *topics, bool *chosen)
+/* The faults' curves, then the headlines, then whatever fills the screen. Returns the number of charts. */
+static size_t choose_topics(const struct topics *topics, bool everything, bool *chosen)
 {
-    size_t count = 0;
+    size_t charts = 0, values = 0;
     for (size_t i = 0; i < topics->count; i++) {
         enum prominence prominence = topics->items[i].prominence;
-        size_t most = prominence == PROMINENCE_FAULT ? MOST_FAULT_CHARTS : MOST_CHARTS;
-        chosen[i] = count < (prominence == PROMINENCE_PLAIN ? USUAL_CHARTS : most);
-        count += chosen[i];
+        if (topic_is_one_value(topics, &topics->items[i])) {
+            chosen[i] =
+                everything || (values < MOST_VALUES && (prominence < PROMINENCE_PLAIN || charts == 0));
+            values += chosen[i];
+        } else {
+            chosen[i] =
+                everything || charts < (prominence == PROMINENCE_FAULT ? MOST_FAULT_CHARTS : MOST_CHARTS);
+            charts += chosen[i];
+        }
     }
-    return count;
+    return charts;
 }
 
-static void write_the_rest(FILE *out, const struct topics *topics, const bool *chosen,
-                           const struct report_style *style)
+static bool is_among(const char *name, const char *const *names, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void write_the_rest(const struct sheet *sheet, const bool *chosen)
+{
+    const char *names[MOST_NAMED];
     struct text rest = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < topics->count; i++) {
-        const struct series *series = topic_series(&topics->items[i]);
-        if (!chosen[i] && series->origin == ORIGIN_PRINTED && count++ < MOST_NAMED)
-            text_printf(&rest, "%s%s", count == 1 ? "--metric NAME draws others: " : ", ", series->name);
+    size_t named = 0, more = 0;
+    for (size_t i = 0; i < sheet->topics->count; i++) {
+        const struct series *series = topic_series(&sheet->topics->items[i]);
+        if (chosen[i] || series->origin != ORIGIN_PRINTED || is_among(series->name, names, named))
+            continue;
+        if (named < MOST_NAMED) {
+            text_printf(&rest, "%s%s", named ? ", " : "--metric NAME draws others: ", series->name);
+            names[named++] = series->name;
+        } else {
+            more++;
+        }
     }
-    if (count > MOST_NAMED)
-        text_printf(&rest, " and %zu more", count - MOST_NAMED);
-    if (count > 0) {
-        fputc('\n', out);
-        write_wrapped(out, style, 0, 2, rest.data);
+    if (more > 0)
+        text_printf(&rest, " and %zu more", more);
+    if (named > 0) {
+        fputc('\n', sheet->out);
+        write_wrapped(sheet->out, &sheet->style, 0, 2, rest.data);
     }
     free(rest.data);
 }
 
-static void write_charts(FILE *out, const struct topics *topics, const struct plot_options *options)
+static void write_headlines(const struct sheet *sheet)
 {
-    struct report_style style = options->style;
-    style.wrap = true; /* the charts have a width even in a pipe */
-    for (size_t i = 0; i < topics->run_count && i < CHART_COLOURS; i++)
-        write_headline(out, topics->diagnoses[i], &style);
-    bool *chosen = xcalloc(topics->count, sizeof *chosen);
-    memset(chosen, true, topics->count);
-    size_t count = options->everything ? topics->count : choose_topics(topics, chosen);
-    for (size_t i = 0; i < topics->count; i++) {
-        int rows = i == 0 || count == 2 || options->everything ? MEDIUM : SHORT;
-        if (chosen[i]) {
-            fputc('\n', out);
-            write_figure(out, topics, &topics->items[i], count == 1 ? TALL : rows, options->log_scale,
-                         &style);
+    size_t others = 0, troubled = 0;
+    for (size_t i = 0; i < sheet->topics->run_count; i++) {
+        const struct diagnosis *diagnosis = sheet->topics->diagnoses[i];
+        if (sheet->topics->looks[i].colour != COLOUR_MUTED) {
+            write_headline(sheet->out, diagnosis, &sheet->style);
+        } else {
+            others++;
+            troubled += verdict_severity(diagnosis) > SEVERITY_NOTE;
         }
     }
-    write_the_rest(out, topics, chosen, &style);
+    if (others > 0)
+        fprintf(sheet->out, "and %zu other runs, %zu with problems\n", others, troubled);
+}
+
+static void write_charts(FILE *out, const struct topics *topics, const struct plot_options *options)
+{
+    struct sheet sheet = {
+        .out = out, .topics = topics, .style = options->style, .log_scale = options->log_scale};
+    sheet.style.wrap = true; /* the charts have a width even in a pipe */
+    write_headlines(&sheet);
+    bool *chosen = xcalloc(topics->count, sizeof *chosen);
+    size_t charts = choose_topics(topics, options->everything, chosen);
+    int rows = charts == 1 ? TALL : MEDIUM;
+    for (size_t i = 0; i < topics->count; i++) {
+        if (!chosen[i])
+            continue;
+        fputc('\n', out);
+        write_figure(&sheet, &topics->items[i], rows);
+        if (charts == MOST_CHARTS && !options->everything && !topic_is_one_value(topics, &topics->items[i]))
+            rows = SHORT;
+    }
+    write_untold(out, topics, &sheet.told, &sheet.style);
+    write_the_rest(&sheet, chosen);
+    free(sheet.told.findings);
     free(chosen);
 }
 

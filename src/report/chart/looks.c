@@ -1,0 +1,38 @@
+#include "report/chart/looks.h"
+
+#include "report/summary.h"
+
+enum {
+    COLOURS_OVER_A_CROWD = 5
+};
+
+static size_t shared_folders(const struct diagnosis *const *diagnoses, size_t count)
+{
+    const char *first = diagnoses[0]->run->name;
+    size_t shared = 0;
+    for (size_t at = 0; first[at]; at++) {
+        for (size_t i = 0; i < count; i++)
+            if (diagnoses[i]->run->name[at] != first[at] || !diagnoses[i]->run->name[at + 1])
+                return shared;
+        if (first[at] == '/')
+            shared = at + 1;
+    }
+    return shared;
+}
+
+struct run_look *looks_of(const struct diagnosis *const *diagnoses, size_t count)
+{
+    if (count == 0)
+        return NULL;
+    struct run_look *looks = xcalloc(count, sizeof *looks);
+    size_t shared = shared_folders(diagnoses, count);
+    for (size_t i = 0; i < count; i++)
+        looks[i] = (struct run_look){i == 0 || count <= CHART_COLOURS ? (int)i : COLOUR_MUTED,
+                                     diagnoses[i]->run->name + shared};
+    int colour = 1;
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+        for (size_t i = 0; i < count && colour < COLOURS_OVER_A_CROWD; i++)
+            if (looks[i].colour == COLOUR_MUTED && (int)verdict_severity(diagnoses[i]) == severity)
+                looks[i].colour = colour++;
+    return looks;
+}

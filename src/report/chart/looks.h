@@ -1,0 +1,17 @@
+/* The colour and the short name that a run keeps from chart to chart. */
+#pragma once
+
+#include "trainvet/diagnosis.h"
+
+enum {
+    CHART_COLOURS = 8,
+    COLOUR_MUTED = CHART_COLOURS, /* background: other runs, other ranks, earlier launches */
+};
+
+struct run_look {
+    int colour;
+    const char *name; /* borrowed; without the folders that all the runs share */
+};
+
+/* One for each run; the caller frees the array. Of too many runs, the first and the worst get a colour. */
+struct run_look *looks_of(const struct diagnosis *const *diagnoses, size_t count);
