@@ -85,3 +85,8 @@ const char *why_not_text(struct span head)
         return "looks like UTF-16 without a byte order mark; try: iconv -f UTF-16LE -t UTF-8 FILE";
     return is_noise(head) ? "is binary data, not a log" : NULL;
 }
+
+bool names_other_thing(const char *complaint)
+{
+    return strstr(complaint, ", not a log") != NULL;
+}

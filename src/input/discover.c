@@ -244,15 +244,15 @@ static char *name_of(const struct member *members, size_t count, char *const *pa
     return fills_folder ? xstrdup(paths[argument]) : pattern_of(members, count);
 }
 
-static void add_run(struct discovery *discovery, char *name, const struct member *members, size_t count)
+static struct run_files files_of(const struct member *members, size_t count)
 {
-    struct run_files run = {name, xcalloc(count, sizeof *run.files), count};
+    struct run_files run = {NULL, xcalloc(count, sizeof *run.files), count};
     for (size_t i = 0; i < count; i++)
         run.files[i] = (struct log_file){.path = members[i].found.path,
                                          .rank = members[i].markers.rank,
                                          .attempt = members[i].markers.attempt,
                                          .is_launcher = members[i].is_launcher};
-    APPEND(discovery->runs, discovery->run_count, run);
+    return run;
 }
 
 static struct member *members_of(struct found_files found)
@@ -291,7 +291,9 @@ struct discovery discover_runs(char *const *paths, size_t path_count, bool one_r
     }
     for (size_t first = 0, size; first < found.count; first += size) {
         size = group_size(members + first, found.count - first);
-        add_run(&discovery, name_of(members + first, size, paths, files_from), members + first, size);
+        struct run_files run = files_of(members + first, size);
+        run.name = name_of(members + first, size, paths, files_from);
+        APPEND(discovery.runs, discovery.run_count, run);
     }
     free(files_from);
     free(members);

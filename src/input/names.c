@@ -19,7 +19,7 @@ static const char *const file_patterns[] = {
         /* code and configuration */
         "py[cix]?|sh|bash|sbatch|slurm|bat|ps1|[ch]|[ch]pp|cc|cuh?|o|so|js|css|lua|diff|patch|"
         "ya?ml|toml|ini|cfg|conf|xml|prototxt|gin|jinja|lock|pid|swp|tmp"
-        ")(?:\\.gz)?|~)$|\\.tfevents\\.|"
+        ")(?:\\.gz)?|~)$|\\.(?:tfevents|tar)\\.|"
         "^(?:readme|licen[cs]e|makefile|dockerfile|requirements|cmakelists|vocab|merges|tokenizer)(?![a-z])|"
         /* Paddle's and W&B's own logs; torchrun's copy of a traceback; Trainer's closing summaries */
         "^(?:default\\.gpu\\.log|endpoints\\.log|debug-(?:internal|core|cli.*)\\.log|error\\.json)$|"

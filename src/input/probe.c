@@ -33,9 +33,12 @@ static void prepare(struct probe *probe)
 
 static void take_series(struct contents *contents, const struct series *series)
 {
-    bool is_metric = series->origin == ORIGIN_PRINTED && series->count > 0;
-    contents->has_metrics |= is_metric;
-    contents->has_curves |= is_metric && series->meaning.role == ROLE_LOSS;
+    if (series->origin != ORIGIN_PRINTED || series->count == 0)
+        return;
+    struct where first = series_first(series).at;
+    contents->has_metrics = true;
+    contents->has_curves |= series->meaning.role == ROLE_LOSS &&
+                            (series->count > 1 || first.step != NO_STEP || !isnan(first.epoch));
 }
 
 static void take_stock(struct contents *contents, const struct run *run, size_t first_segment)
@@ -48,7 +51,7 @@ static void take_stock(struct contents *contents, const struct run *run, size_t 
             take_series(contents, segment->series[j]);
         for (size_t j = 0; j < segment->rank_count; j++) {
             const struct progress *rank = segment->ranks[j];
-            contents->has_curves |= rank->records > 0 && (rank->counts_steps || !isnan(rank->last.epoch));
+            contents->has_curves |= rank->records > 1 && (rank->counts_steps || !isnan(rank->last.epoch));
         }
     }
 }
@@ -64,6 +67,8 @@ struct contents probe_file(struct probe *probe, const char *path)
     struct feed *feed = feed_open(probe->parser, &(struct log_file){.path = (char *)path, .rank = NO_RANK});
     struct span block = reader_next(reader);
     struct contents contents = {.is_text = true, .copies_workerlog = is_paddle_console(block)};
+    contents.is_export = span_starts(block, "run,launch,rank,") ||
+                         (span_starts(block, "{\"run\":") && span_has(block, ",\"launch\":"));
     for (size_t read = 0;
          block.length > 0 && read < PROBED_BYTES && !(contents.has_metrics && contents.has_curves);) {
         feed_bytes(feed, block.start, block.length);

@@ -6,7 +6,8 @@
 struct contents {
     bool is_text;
     bool has_metrics;
-    bool has_curves; /* a loss, or steps or epochs: more than the numbers of a config or a data set */
+    bool has_curves; /* a loss, or steps or epochs: more than the numbers of a config or a summary */
+    bool is_export;  /* written by `trainvet metrics`, so a copy of some log */
     bool has_failure;
     bool copies_workerlog;
 };

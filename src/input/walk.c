@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/binary.h"
 #include "input/names.h"
 #include "input/reader.h"
 
@@ -88,21 +89,22 @@ static void add_file(struct walk *walk, const char *path, bool in_folder, bool i
     APPEND(walk->found.files, walk->found.count, file);
 }
 
-static bool is_text(const char *path)
+/* A log that is damaged, or packed in a way that we cannot unpack, still counts: it must not pass unseen. */
+static bool may_be_text(const char *path)
 {
-    struct error unused;
-    struct reader *reader = reader_open(path, &unused);
+    struct error error;
+    struct reader *reader = reader_open(path, &error);
     if (reader)
         free(reader_close(reader).message);
-    return reader != NULL;
+    return reader || !names_other_thing(error.message);
 }
 
 static bool holds_log(struct walk *walk, const char *path, enum name_kind kind)
 {
     if (kind == NAME_OF_LOG)
-        return is_text(path);
+        return may_be_text(path);
     struct contents contents = probe_file(walk->probe, path);
-    return contents.has_curves || (kind == NAME_UNCLEAR && contents.has_failure);
+    return !contents.is_export && (contents.has_curves || (kind == NAME_UNCLEAR && contents.has_failure));
 }
 
 static void visit_file(struct walk *walk, const char *path, const struct stat *status)

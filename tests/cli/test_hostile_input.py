@@ -1,6 +1,7 @@
 """Input that is huge, broken or no log at all ends in a clear message, in bounded memory."""
 import gzip
 import io
+import itertools
 import lzma
 import os
 import pickle
@@ -10,15 +11,21 @@ import subprocess
 import unittest
 import zipfile
 
-from input_support import InputTest, steps
+from input_support import TRACEBACK, InputTest, steps
 from support import SANITIZED, TRAINVET
 
 MIB = 1 << 20
+MANY = 50000 if SANITIZED else 1000000
 
 
-def cap_memory():
+def cap_memory(mebibytes=64):
     if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_DATA, (64 * MIB, 64 * MIB))
+        resource.setrlimit(resource.RLIMIT_DATA, (mebibytes * MIB, mebibytes * MIB))
+
+
+def word(number):
+    """A different word for each number."""
+    return "w" + str(number).translate(str.maketrans("0123456789", "bcdfghjklm"))
 
 
 class Limits(InputTest):
@@ -35,6 +42,70 @@ class Limits(InputTest):
         status, said = self.capped("metrics", [b"x" * MIB] * 200 + [b"\n" + steps().encode()])
         self.assertEqual((status, said.count(",loss,")), (2, 5))
         self.assertIn("limit of 1 MiB", said)
+
+    def test_a_million_names(self):
+        status, said = self.capped("check", (f"step {i} loss: 1.5 {word(i)}_loss: 2.5\n".encode() for i in range(MANY)))
+        self.assertEqual(status, 2, said)
+        self.assertIn("limit", said)
+
+    def test_a_million_names_in_json(self):
+        status, said = self.capped("check", (b'{"step": %d, "%b_loss": 2}\n' % (i, word(i).encode()) for i in range(MANY)))
+        self.assertEqual(status, 2, said)
+        self.assertIn("limit", said)
+
+    def test_a_million_shapes(self):
+        chatter = (f"opened {word(i)} in 3 tries\n".encode() for i in range(MANY))
+        status, said = self.capped("check", itertools.chain(chatter, [steps(20).encode()]))
+        self.assertEqual(status, 0, said)
+        self.assertIn("20 steps", said)
+
+    def test_a_million_tracebacks(self):
+        status, said = self.capped("check", [steps().encode()] + [TRACEBACK.encode() * 1000] * (MANY // 1000))
+        self.assertEqual(status, 1, said)
+        self.assertIn("error[crash]", said)
+        self.assertLess(said.count("\n"), 40)
+
+    def test_a_million_launches(self):
+        status, said = self.capped("check", [(steps(3) + TRACEBACK).encode() * 1000] * (MANY // 1000))
+        self.assertEqual(status, 2, said)
+        self.assertIn("limit", said)
+
+    def test_a_million_ranks(self):
+        status, said = self.capped("check", (b"[rank%d]: step 1 loss: 2.5\n" % i for i in range(MANY)))
+        self.assertEqual(status, 2, said)
+        self.assertIn("limit", said)
+
+    def test_a_traceback_with_a_million_frames(self):
+        head, *frame, end = TRACEBACK.encode().splitlines(keepends=True)
+        status, said = self.capped("check", [steps().encode(), head, *[b"".join(frame) * 1000] * (MANY // 1000), end])
+        self.assertEqual(status, 1, said)
+        self.assertIn("ValueError", said)
+
+    def test_counters_that_no_integer_holds(self):
+        log = "".join(f"[rank{n}]: epoch {n} step {n}/{n} loss: 2.5\n" for n in (2 ** 31, 2 ** 63, 2 ** 64, 10 ** 400))
+        for command in ("check", "metrics"):
+            done = self.trainvet(command, self.write("a.log", steps() + log))
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("which is the limit", done.stdout + done.stderr)
+
+    def test_steps_that_run_backwards(self):
+        status, said = self.capped("check", (b"step %d loss: 2.5\n" % i for i in range(MANY, 0, -1)))
+        self.assertIn(status, (0, 1, 2), said)
+        self.assertLess(said.count("\n"), 40)
+
+    def test_a_pattern_that_backtracks(self):
+        log = self.write("a.log", steps() + ("a" * 60 + "! 1\n") * 20000)
+        done = self.trainvet("check", "--pattern", r"^(?:a|aa|a+)+ (?<loss>\d+)", log)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("limit", done.stdout + done.stderr)
+
+    def test_a_thousand_ranks_fit_the_memory(self):
+        log = "".join(f"step {i} loss: {1 + 9 / i:.4f} acc: 0.{i} lr: 0.01 time: 0.2\n" for i in range(100, 700))
+        for rank in range(64 if SANITIZED else 1024):
+            self.write(f"d/rank_{rank}.log", log)
+        done = subprocess.run([TRAINVET, "check", "d"], cwd=self.folder, capture_output=True,
+                              preexec_fn=lambda: cap_memory(256))
+        self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_a_json_record_that_never_ends(self):
         status, said = self.capped("metrics", [b'{"step": 1, "loss": 2}\n{\n', b' "a": [\n' + b"  1234567,\n" * 200000])

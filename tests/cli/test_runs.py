@@ -1,8 +1,11 @@
 """Which files are logs, and which of them make one run."""
 import json
+import lzma
 import shutil
+import subprocess
 
 from input_support import TRACEBACK, InputTest, steps
+from support import TRAINVET
 
 LAUNCHER = "[2024-05-01 10:00:00,123] [INFO] [launch.py:163:main] dist_world_size=2\n"
 
@@ -92,6 +95,27 @@ class Folders(InputTest):
         self.assertEqual(self.groups("d"), [paths[1:]])
         final = self.write("d/trainer_state.json", state)
         self.assertEqual(self.groups("d"), [[final]])
+
+    def test_a_log_that_cannot_be_unpacked_never_passes(self):
+        self.write("d/a.log", steps())
+        self.write("d/b.log.xz", lzma.compress(steps().encode()))
+        done = self.trainvet("check", "d")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("xzcat", done.stderr)
+
+    def test_our_own_output_is_no_log(self):
+        path = self.write("d/a.log", steps(50) + TRACEBACK)
+        for _ in range(2):
+            for command, form in (("metrics", "csv"), ("metrics", "jsonl"), ("check", "json"), ("check", "text")):
+                self.assertEqual(self.trainvet(command, "d", "-f", form, "-o", f"d/result.{form}").stderr, "")
+        self.assertEqual(self.groups("d"), [[path]])
+
+    def test_standard_output_is_never_read_back(self):
+        self.write("d/a.log", steps())
+        with open(self.folder / "d/out.log", "w") as out:
+            done = subprocess.run([TRAINVET, "metrics", "d"], cwd=self.folder, stdout=out, stderr=subprocess.PIPE)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"one of the inputs", done.stderr)
 
     def test_a_file_reached_twice_counts_once(self):
         path = self.write("d/z.log", steps())

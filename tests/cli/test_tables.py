@@ -55,10 +55,26 @@ class Csv(InputTest):
     def test_dates_and_times(self):
         for header, cell in (("time", "2024-05-01 12:00:00.5"), ("timestamp", "2024-05-01T12:00:00.500Z"),
                              ("date,time", "2024/05/01,12:00:00.5"), ("time", f"{NOON}.5"),
-                             ("timestamp", f"{NOON}500")):
+                             ("timestamp", f"{NOON}500"), ("date", "01.05.2024 12:00:00.5"),
+                             ("date", "1-May-2024 12:00:00.5"), ("date", "45413.500005787")):
             with self.subTest(cell):
                 self.assertEqual(self.values(f"{header},step,loss\n{cell},1,2\n", columns=("metric", "time")),
                                  [("loss", f"{NOON}.5")])
+
+    def test_day_and_month_are_told_apart_or_the_doubt_is_named(self):
+        for cell in ("21/05/2024", "5/21/2024"):
+            self.assertEqual(self.values(f"date,step,loss\n{cell} 12:00:00,1,2\n", columns=("time",)),
+                             [(str(NOON + 20 * 86400),)])
+        _, said = self.export(self.write("data", "date,step,loss\n01/05/2024 12:00:00,1,2\n"))
+        self.assertIn("day first or month first", said)
+
+    def test_a_total_under_dates_is_no_row(self):
+        self.assertEqual(self.values("date,step,loss\n2024-05-01 12:00:00,1,2\nTotal,1,2\n"), [("1", "loss", "2")])
+
+    def test_a_spoilt_value_is_named_and_a_missing_one_is_not(self):
+        self.assertEqual(self.values(TABLE + "3000,n/a,\n"), POINTS)
+        _, said = self.export(self.write("data", TABLE + "3000,#DIV/0!,0.5\n"))
+        self.assertIn("data:4: a value of loss is not a number", said)
 
     def test_a_time_of_day_crosses_midnight(self):
         first, second = self.values("time,step,loss\n23:59:58,1,2\n00:00:01,2,1\n", columns=("time",))

@@ -5,11 +5,12 @@
 
 /* Lists of names between spaces, which stand for themselves without case, spaces or punctuation. */
 static const char *const whole_names[] = {
-    [COLUMN_IGNORED] = " unnamed0 pid thread lineno levelno ",
+    [COLUMN_IGNORED] = " unnamed0 launch pid thread lineno levelno ",
     [COLUMN_PLACE] = " step steps globalstep globalsteps trainerglobalstep trainstep currentsteps iter iters"
                      " iteration iterations it batchidx numupdates update epoch episode ",
     [COLUMN_RANK] = " rank globalrank localrank ",
-    [COLUMN_TIMESTAMP] = " timestamp walltime datetime date asctime createdat ",
+    [COLUMN_TIMESTAMP] = " timestamp walltime asctime createdat ",
+    [COLUMN_DATE] = " datetime date ",
     [COLUMN_TIME] = " time ts t ",
     [COLUMN_PHASE] = " mode phase split stage set subset ",
     [COLUMN_LONG_NAME] = " metric metricname name tag key variable ",
@@ -57,6 +58,15 @@ enum column_kind column_kind_of(const char *name)
     bool is_outcome = (strstr(plain, "loss") || has_word(name, outcome_words, COUNT_OF(outcome_words))) &&
                       !has_word(name, setting_words, COUNT_OF(setting_words));
     return is_outcome ? COLUMN_OUTCOME : COLUMN_VALUE;
+}
+
+bool is_blank_cell(struct span cell)
+{
+    static const char *const words[] = {"", "-", "--", "na", "n/a", "#n/a", "null", "none", "no log"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (cell.length == strlen(words[i]) && strncasecmp(cell.start, words[i], cell.length) == 0)
+            return true;
+    return false;
 }
 
 enum phase phase_of_cell(struct span cell)

@@ -9,6 +9,7 @@ enum column_kind {
     COLUMN_PLACE, /* a step or an epoch */
     COLUMN_RANK,
     COLUMN_TIMESTAMP,
+    COLUMN_DATE, /* the same, but a small number in it is a spreadsheet's count of days */
     COLUMN_TIME, /* a timestamp or a duration: the cell tells */
     COLUMN_PHASE,
     COLUMN_LONG_NAME, /* with the next, the long form: one metric to a row */
@@ -20,5 +21,7 @@ enum column_kind {
 
 enum column_kind column_kind_of(const char *name);
 
+/* Whether a cell is empty, or one of the words for a missing value. */
+bool is_blank_cell(struct span cell);
 /* The phase that a cell of a COLUMN_PHASE names. */
 enum phase phase_of_cell(struct span cell);

@@ -29,7 +29,7 @@ struct csv_reader {
     struct backlog header_lines; /* the waiting header, in case it is text after all */
     struct backlog open_row;     /* a row with an open quote */
 
-    bool starts_with_number; /* the first cell of the row before was one */
+    bool starts_with_figure; /* the first cell of the row before was a number or a date */
     struct figure last_figure;
     uint32_t last_long_row;
 };
@@ -46,11 +46,6 @@ struct csv_reader *csv_reader_new(struct source *source, struct table *table, co
 bool csv_reader_has_table(const struct csv_reader *reader)
 {
     return reader->column_count > 0;
-}
-
-static bool is_waiting(const struct csv_reader *reader)
-{
-    return reader->awaits_first_row;
 }
 
 void csv_reader_release(struct csv_reader *reader)
@@ -120,7 +115,7 @@ static void add_row(struct csv_reader *reader, enum line_end end, uint32_t numbe
     csv_row_pad(row, reader->column_count);
     if (row->cells[reader->column_count - 1].present)
         reader->last_figure = figure_of(row->cells[reader->column_count - 1].printed);
-    reader->starts_with_number = row->cells[0].present;
+    reader->starts_with_figure = row->cells[0].printed.length > 0 && is_digit(row->cells[0].printed.start[0]);
     table_add_row(reader->table, "csv", row->cells, number);
 }
 
@@ -130,6 +125,12 @@ static bool fits(const struct csv_row *row, size_t column_count, enum line_end e
         return false;
     bool mostly_numbers = row->numbers > row->words && row->count > 1;
     return row->split_count >= column_count || mostly_numbers || (end == LINE_END_CUT && row->count > 1);
+}
+
+/* Whether the line starts a row whose quoted cell goes on in the next. */
+static bool opens_cell(const struct csv_row *row, struct span line)
+{
+    return row->has_open_quote && (row->numbers > 0 || line.start[0] == '"' || is_digit(line.start[0]));
 }
 
 static bool is_rule(const struct csv_row *row)
@@ -150,14 +151,19 @@ static bool try_first_row(struct csv_reader *reader, struct span text, enum line
         return true;
     }
     bool only_numbers = row->words == 0 && row->count == reader->header.count;
-    if (!fits(row, reader->header.count, end) || !(only_numbers || names_training(&reader->header)))
+    bool goes_on = opens_cell(row, text) && row->count > 1 && row->count <= reader->header.count;
+    if (!(goes_on || fits(row, reader->header.count, end)) ||
+        !(only_numbers || names_training(&reader->header)))
         return false;
     backlog_drop(&reader->header_lines);
     reader->awaits_first_row = false;
     reader->delimiter = reader->header_delimiter;
     reader->column_count = reader->header.count;
     table_set_columns(reader->table, &reader->header);
-    add_row(reader, end, number);
+    if (goes_on)
+        backlog_add(&reader->open_row, text, end, number);
+    else
+        add_row(reader, end, number);
     return true;
 }
 
@@ -198,14 +204,22 @@ static void give_up_open_row(struct csv_reader *reader)
     backlog_release(&reader->open_row, reader->source);
 }
 
+static bool has_odd_quotes(struct span text)
+{
+    bool odd = false;
+    for (size_t i = 0; i < text.length; i++)
+        odd ^= text.start[i] == '"';
+    return odd;
+}
+
 /* True if the line belongs to a quoted cell that began on an earlier one. */
 static bool continue_open_row(struct csv_reader *reader, struct span text, enum line_end end, uint32_t number)
 {
     struct csv_row *row = &reader->row;
     struct backlog *open = &reader->open_row;
     csv_row_split(row, text, reader->delimiter);
-    if (open->count == MAX_CELL_LINES ||
-        (row->split_count >= reader->column_count && fits(row, reader->column_count, end))) {
+    bool is_own_row = row->split_count >= reader->column_count && fits(row, reader->column_count, end);
+    if (open->count == MAX_CELL_LINES || (is_own_row && !has_odd_quotes(text))) {
         give_up_open_row(reader);
         return false;
     }
@@ -235,14 +249,14 @@ static bool try_row(struct csv_reader *reader, struct span text, enum line_end e
 {
     struct csv_row *row = &reader->row;
     csv_row_split(row, text, reader->delimiter);
-    /* A spreadsheet's "Total" or "mean", under a column of steps. */
-    bool is_summary = reader->starts_with_number && row->count > 0 && !row->cells[0].present &&
+    /* A spreadsheet's "Total" or "mean", under a column of steps or dates. */
+    bool is_summary = reader->starts_with_figure && row->count > 0 && !row->cells[0].present &&
                       row->cells[0].printed.length > 0 && is_letter(row->cells[0].printed.start[0]);
     if (fits(row, reader->column_count, end)) {
         forget_header(reader);
         if (!is_summary)
             add_row(reader, end, number);
-    } else if (row->has_open_quote && (row->numbers > 0 || text.start[0] == '"')) {
+    } else if (opens_cell(row, text)) {
         backlog_add(&reader->open_row, text, end, number);
     } else if (row->count > reader->column_count && row->numbers > row->words) {
         report_long_row(reader, number);
@@ -256,7 +270,7 @@ void csv_reader_line(struct csv_reader *reader, struct span text, enum line_end 
 {
     if (reader->open_row.count > 0 && continue_open_row(reader, text, end, number))
         return;
-    if (is_waiting(reader) && try_first_row(reader, text, end, number))
+    if (reader->awaits_first_row && try_first_row(reader, text, end, number))
         return;
     if (!csv_reader_has_table(reader) || !try_row(reader, text, end, number))
         take_other_line(reader, text, end, number);

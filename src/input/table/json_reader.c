@@ -76,7 +76,9 @@ static const char *after_bare_value(const char *at, const char *end)
     const char *start = at;
     while (at < end && (is_digit(*at) || *at == '.' || is_letter(*at) || *at == '-' || *at == '+'))
         at++;
-    const char *next = at + strspn(at, " \t");
+    const char *next = at;
+    while (next < end && (*next == ' ' || *next == '\t'))
+        next++;
     return at > start && (next == end || *next == ',' || *next == '}' || *next == ']') ? at : NULL;
 }
 

@@ -17,6 +17,7 @@ struct column {
     const char *name;
     enum column_kind kind;
     bool is_sent;
+    bool has_numbers;
 };
 
 /* A row as the parser gets it. Its first cell is the time. */
@@ -34,6 +35,7 @@ struct table {
     bool is_long;
     struct names sent_names; /* of the columns that are sent */
     struct row_clock clock;
+    bool told_of_dates;
 
     struct cell *cells; /* the row being read */
     struct sent_row last;
@@ -93,7 +95,7 @@ static bool is_sent(const struct table *table, enum column_kind kind)
 {
     if (table->is_long)
         return kind == COLUMN_PLACE || kind == COLUMN_RANK;
-    return kind != COLUMN_IGNORED && kind != COLUMN_TIMESTAMP;
+    return kind != COLUMN_IGNORED && kind != COLUMN_TIMESTAMP && kind != COLUMN_DATE;
 }
 
 void table_set_columns(struct table *table, const struct names *names)
@@ -141,7 +143,9 @@ ptrdiff_t table_find(const struct table *table, const char *name)
 static bool take_time(struct table *table, enum column_kind kind, const struct cell *cell)
 {
     struct cell *time = &table->cells[0];
-    if (cell->present && (cell->value >= LEAST_DATE || kind == COLUMN_TIMESTAMP || table->is_long))
+    if (cell->present && kind == COLUMN_DATE && cell->value < LEAST_DATE)
+        *time = (struct cell){.present = true, .value = spreadsheet_seconds(cell->value)};
+    else if (cell->present && (cell->value >= LEAST_DATE || kind == COLUMN_TIMESTAMP || table->is_long))
         *time = (struct cell){.present = true,
                               .value = cell->value / (cell->value > 1000 * LEAST_DATE ? 1000 : 1)};
     else if (cell->present)
@@ -194,6 +198,16 @@ static void gather(struct table *table, const struct sent_row *row, struct span 
     names_add(&gathered->names, name);
 }
 
+/* A word or a spreadsheet's #DIV/0! among the values of a loss or a score must not vanish unremarked. */
+static void check_outcome(struct table *table, struct column *column, const struct cell *cell, uint32_t line)
+{
+    column->has_numbers |= cell->present;
+    if (!cell->present && !is_blank_cell(cell->printed) &&
+        (column->has_numbers || *cell->printed.start == '#'))
+        source_remark(table->source, line, false,
+                      xsprintf("a value of %.80s is not a number, and was left out", column->name));
+}
+
 void table_add_row(struct table *table, const char *format, const struct cell *cells, uint32_t line)
 {
     struct sent_row row = {format, table->sent_names, PHASE_TRAIN};
@@ -203,17 +217,25 @@ void table_add_row(struct table *table, const char *format, const struct cell *c
     table->cells[count++] = (struct cell){0};
     for (size_t i = 0; i < table->names.count; i++) {
         enum column_kind kind = table->columns[i].kind;
-        struct cell cell = cells[i];
-        if (kind == COLUMN_TIME || kind == COLUMN_TIMESTAMP)
-            cell.present &= !take_time(table, kind, &cells[i]);
-        else if (kind == COLUMN_PHASE && phase_of_cell(cell.printed) == PHASE_EVAL)
+        const struct cell *cell = &cells[i];
+        table->cells[count] = *cell;
+        if (kind == COLUMN_OUTCOME)
+            check_outcome(table, &table->columns[i], cell, line);
+        else if (kind == COLUMN_TIME || kind == COLUMN_TIMESTAMP || kind == COLUMN_DATE)
+            table->cells[count].present &= !take_time(table, kind, cell);
+        else if (kind == COLUMN_PHASE && phase_of_cell(cell->printed) == PHASE_EVAL)
             row.phase = PHASE_EVAL;
-        else if (kind == COLUMN_LONG_NAME && !cell.present)
-            long_name = cell.printed;
+        else if (kind == COLUMN_LONG_NAME && !cell->present)
+            long_name = cell->printed;
         else if (kind == COLUMN_LONG_VALUE)
-            long_value = cell;
-        if (table->columns[i].is_sent)
-            table->cells[count++] = cell;
+            long_value = *cell;
+        count += table->columns[i].is_sent;
+    }
+    if (table->clock.order == ORDER_AMBIGUOUS && !table->told_of_dates) {
+        table->told_of_dates = true;
+        source_remark(table->source, line, false,
+                      xstrdup("the date could be day first or month first, so times count from the first "
+                              "midnight; write dates as YYYY-MM-DD to keep them"));
     }
     if (!table->is_long)
         send_row(table, &row, table->cells, line);
