@@ -1,8 +1,7 @@
 /* Runs set side by side, each against one base. Borrows from the runs. */
 #pragma once
 
-#include "trainvet/run.h"
-#include "trainvet/text.h"
+#include "trainvet/diagnosis.h"
 
 /* What the runs are lined up by. */
 enum axis {
@@ -25,7 +24,7 @@ enum outcome {
     OUTCOME_SAME, /* within the noise and the tolerance */
     OUTCOME_BETTER,
     OUTCOME_WORSE,
-    OUTCOME_UNJUDGED, /* shown only: a GAN's loss, or steps of different sizes */
+    OUTCOME_UNJUDGED, /* shown only: a GAN's loss, a running sum, or steps of different sizes */
 };
 
 /* One quantity in both runs, at the furthest progress that both reached. */
@@ -54,28 +53,35 @@ struct contrast {
     double common; /* the furthest place on the axis that both reached; NaN if none */
     struct measure *measures;
     size_t measure_count;
+    const struct series *unmatched; /* a headline curve of the base that nothing could be set against */
     struct difference *differences;
     size_t difference_count;
+    const struct measure *running_sum; /* the first loss that is left unjudged for being one; may be NULL */
+    bool waits_for_data;               /* a longer wait for data makes up most of a longer step */
     double scaling_efficiency;    /* speed-up over the growth in GPUs; NaN if unknown or they are as many */
     const struct measure *parted; /* the loss or score whose curves part first; NULL if none does */
     struct where parted_at;       /* in the other run */
-    char *conclusion;             /* one sentence: lower case, no full stop */
-    char *help;                   /* may be NULL */
+    bool parted_from_start;
+    char *conclusion; /* one sentence: lower case, no full stop */
+    char *help;       /* may be NULL */
 };
 
 struct comparison {
     struct contrast *contrasts;
     size_t count;
+    const char *rule; /* whose findings say what the contrasts do */
 };
 
-/* The share by which each kind of measure may be worse. */
-struct tolerances {
-    double loss, score, speed, memory;
+struct contrast_options {
+    double loss, score, speed, memory; /* the share by which each kind of measure may be worse */
+    bool amp;                          /* the user says that the other run uses mixed precision */
+    const struct finding
+        *running_sums; /* names the other run's losses that are printed wrongly; may be NULL */
 };
 
 /* Sets `launch` of `run` against the last launch of `base` that trained. */
 struct contrast contrast_runs(const struct run *base, const struct run *run, const struct launch *launch,
-                              const struct tolerances *tolerances);
+                              const struct contrast_options *options);
 void contrast_clear(struct contrast *contrast);
 
 /* What a regression can be in. */

@@ -153,14 +153,27 @@ int batch_status(const struct batch *batch, enum severity fail_on)
     return findings ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 
+static bool has_measure(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->series_count; i++) {
+        enum role role = launch->series[i]->meaning.role;
+        if (role == ROLE_LOSS || role == ROLE_SCORE || role == ROLE_STEP_TIME || role == ROLE_THROUGHPUT ||
+            role == ROLE_MEMORY)
+            return true;
+    }
+    return false;
+}
+
 static bool check_baseline(const struct run *run, struct error *error)
 {
     if (error->message[0])
         return false;
     if (first_gap(run))
         return fail(error, "%s: %s", run->name, first_gap(run)->message);
-    const struct launch *last = &run->launches[run->launch_count - 1];
-    return last->series_count > 0 || fail(error, "%s holds no metrics to compare with", run->name);
+    for (size_t i = 0; i < run->launch_count; i++)
+        if (has_measure(&run->launches[i]))
+            return true;
+    return fail(error, "%s holds no metrics to compare with: no loss, score, speed or memory", run->name);
 }
 
 struct run *load_baseline(const char *path, const struct parse_options *options, struct discovery *files,

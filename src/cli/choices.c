@@ -122,6 +122,7 @@ bool choose_jobs(struct choices *choices, const char *value, struct error *error
 bool choose_launch(struct choices *choices, const char *value, struct error *error)
 {
     int *launch = &choices->request.judge.launch;
+    choices->request.launch_given = true;
     if (strcmp(value, "all") == 0)
         *launch = LAUNCH_ALL;
     else if (strcmp(value, "last") == 0)

@@ -8,14 +8,15 @@
 static void write_comparison(struct output *output, const struct request *request,
                              const struct diagnosis *base, const struct batch *others)
 {
-    struct tolerances tolerances = regression_tolerances(&request->judge);
-    struct comparison comparison = {xcalloc(others->count, sizeof(struct contrast)), others->count};
+    struct comparison comparison = {xcalloc(others->count, sizeof(struct contrast)), others->count,
+                                    regression_rule.name};
     const struct diagnosis **diagnoses = xcalloc(others->count + 1, sizeof(struct diagnosis *));
     diagnoses[0] = base;
     for (size_t i = 0; i < others->count; i++) {
+        struct contrast_options options = regression_options(&request->judge, others->diagnoses[i]);
         diagnoses[i + 1] = others->diagnoses[i];
         comparison.contrasts[i] =
-            contrast_runs(base->run, others->runs[i], others->diagnoses[i]->launch, &tolerances);
+            contrast_runs(base->run, others->runs[i], others->diagnoses[i]->launch, &options);
     }
     struct report report = batch_report(others);
     report.diagnoses = diagnoses;

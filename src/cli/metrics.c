@@ -88,7 +88,9 @@ static int export_to(struct output *output, const struct request *request, const
     const struct export_options options = {.json = request->format && strcmp(request->format, "jsonl") == 0,
                                            .wide = request->wide,
                                            .names = request->metrics,
-                                           .name_count = request->metric_count};
+                                           .name_count = request->metric_count,
+                                           .launch =
+                                               request->launch_given ? request->judge.launch : LAUNCH_ALL};
     struct exporter *exporter = export_new(output_stream(output), &options);
     struct tally tally = export_runs(exporter, request, inputs, output_stream(output));
     bool keep = ferror(output_stream(output)) || finish(exporter, request, &tally);

@@ -47,7 +47,7 @@ static const struct option_row options[] = {
     {"amp", NULL, "Mixed precision is on, though the log does not say so", FIELD(request.judge.amp),
      .commands = FOR_JUDGING},
 
-    {"launch", "N", "Look at launch N of an appended log, or at 'all'", choose_launch,
+    {"launch", "N", "Look at launch N of an appended log, the 'last', or 'all'", choose_launch,
      .commands = FOR_CHECK | FOR_COMPARE | FOR_PLOT | FOR_METRICS},
     {"one-run", NULL, "Treat all the files as one run", FIELD(request.one_run),
      .commands = FOR_CHECK | FOR_WATCH | FOR_METRICS | FOR_PLOT},
@@ -55,7 +55,7 @@ static const struct option_row options[] = {
      choose_pattern, .commands = FOR_READING},
     {"role", "NAME=ROLE", "Say what a metric means: loss, score, step-time and so on; repeatable",
      choose_role, .commands = FOR_READING},
-    {"jobs", "N", "Read N runs at once (default: one for each core)", choose_jobs,
+    {"jobs", "N", "Read up to N runs at once (default: one for each core)", choose_jobs,
      .commands = FOR_CHECK | FOR_COMPARE | FOR_PLOT | FOR_METRICS, .letter = 'j'},
     {"no-shape-cache", NULL, NULL, FIELD(request.parse.no_shape_cache), .commands = FOR_READING},
 

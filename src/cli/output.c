@@ -110,16 +110,27 @@ static void aim(struct output *output, const struct stat *existing)
     }
 }
 
+/* After `trainvet metrics logs/ > logs/out.log` the export would read its own rows until the disk is full. */
+static struct output *open_stream(FILE *stream, const struct discovery *inputs)
+{
+    struct stat file;
+    if (stream == stdout && fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) &&
+        is_among(&file, inputs)) {
+        complain("standard output goes to one of the inputs; send it somewhere else");
+        return NULL;
+    }
+    struct output *output = xcalloc(1, sizeof *output);
+    *output =
+        (struct output){stream == stdout ? "standard output" : "standard error", stream, .borrowed = true};
+    return output;
+}
+
 struct output *output_open(const struct request *request, const struct discovery *inputs, FILE *fallback)
 {
-    struct output *output = xcalloc(1, sizeof *output);
     const char *path = request->output;
-    if (!path || strcmp(path, "-") == 0) {
-        output->stream = path ? stdout : fallback;
-        output->name = output->stream == stdout ? "standard output" : "standard error";
-        output->borrowed = true;
-        return output;
-    }
+    if (!path || strcmp(path, "-") == 0)
+        return open_stream(path ? stdout : fallback, inputs);
+    struct output *output = xcalloc(1, sizeof *output);
     struct stat file;
     bool exists = stat(path, &file) == 0;
     output->name = path;

@@ -21,6 +21,7 @@ struct request {
     char **arguments; /* paths; a rule for `explain`; the job's command for `run`. Ends with NULL. */
     size_t argument_count;
     bool one_run;
+    bool launch_given;
     int jobs;
     struct parse_options parse;
     struct judge_options judge;

@@ -74,6 +74,9 @@ static const char *learning_advice(const struct contrast *contrast)
                "set_epoch), and whether BatchNorm now sees small batches (SyncBatchNorm)";
     if (amp && strcmp(amp->value, "bf16") == 0)
         return "suspect bf16: keep the weights and the optimiser's state in fp32";
+    if (!amp_is_stated(contrast))
+        return "neither log says whether AMP is on: if only this run uses it, suspect that (--amp declares it); "
+               "otherwise compare the code, the data and the library versions";
     return "compare the code, the data and the library versions; a second seed of the base shows how far runs differ "
            "by chance";
 }
@@ -83,6 +86,9 @@ static const char *speed_advice(const struct contrast *contrast)
     const struct difference *device = difference_named(contrast, "device");
     if (device && strcmp(device->value, "GPU") != 0)
         return "check with nvidia-smi that the job is on a GPU";
+    if (contrast->waits_for_data)
+        return "most of the extra time is spent waiting for data: compare the loader's workers, the storage and the "
+               "CPUs that the job gets";
     if (difference_named(contrast, "world size"))
         return "look at the links between the GPUs (nvidia-smi topo -m) and at whether the loader can feed them all";
     return "check with nvidia-smi that the job has the GPU, and has it to itself; then compare the data loading and the "
@@ -107,6 +113,8 @@ void conclude(struct contrast *contrast)
     add_verdict(&text, contrast);
     if (advice)
         add_suspects(&text, contrast);
+    if (contrast->running_sum)
+        text_printf(&text, "; its %s is printed as a running sum", contrast->running_sum->name);
     contrast->conclusion = text_take(&text);
     contrast->help = advice ? xstrdup(advice) : NULL;
 }

@@ -10,7 +10,7 @@
 static const double NOISE_MARGIN = 2.5;
 
 struct contrast contrast_runs(const struct run *base, const struct run *run, const struct launch *launch,
-                              const struct tolerances *tolerances)
+                              const struct contrast_options *options)
 {
     const struct launch *last = &base->launches[base->launch_count - 1], *trained = last;
     while (trained && !launch_lead(trained))
@@ -25,9 +25,9 @@ struct contrast contrast_runs(const struct run *base, const struct run *run, con
     if (contrast.axis != AXIS_NONE)
         contrast.common = fmin(axis_position(contrast.axis, trained, &launch_lead(trained)->last),
                                axis_position(contrast.axis, launch, &launch_lead(launch)->last));
-    compare_settings(&contrast);
-    compare_curves(&contrast, tolerances);
-    compare_resources(&contrast, tolerances);
+    compare_settings(&contrast, options);
+    compare_curves(&contrast, options);
+    compare_resources(&contrast, options);
     conclude(&contrast);
     return contrast;
 }

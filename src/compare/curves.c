@@ -1,8 +1,10 @@
 /* Losses and scores, point against point. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compare/compare.h"
+#include "compare/pairs.h"
 #include "stats/curve.h"
 #include "stats/robust.h"
 #include "stats/select.h"
@@ -18,103 +20,25 @@ static const double PART_OF_FALL = 0.01;
 /* A run that has gone wild must not hide behind its own noise. */
 static const double MOST_NOISE_OVER_BASE = 3;
 
-/* Both curves at the places of the sparser one. */
-struct pairs {
-    double *base, *other, *position;
-    const struct where **at;
-    size_t count;
-};
-
-struct placed {
-    struct curve curve;
-    double *position;
-};
-
-static struct placed place(enum axis axis, const struct launch *launch, const struct series *series)
+static double gap_over(const struct pairs *pairs, size_t start, size_t count)
 {
-    struct ruler ruler = ruler_of(axis, launch);
-    struct placed placed = {curve_of(series), NULL};
-    placed.position = xcalloc(placed.curve.count + 1, sizeof *placed.position);
-    for (size_t i = 0; i < placed.curve.count; i++) {
-        double position = ruler_position(&ruler, placed.curve.samples[i].at);
-        placed.position[i] = fmax(position, i ? placed.position[i - 1] : 0);
-    }
-    /* Values that share a place, as within a whole epoch, are spread out before it. */
-    for (size_t start = 0, end = 0; start < placed.curve.count; start = end) {
-        while (end < placed.curve.count && placed.position[end] == placed.position[start])
-            end++;
-        for (size_t i = start; i < end; i++)
-            placed.position[i] -= (double)(end - 1 - i) * 1e-9 * fmax(placed.position[end - 1], 1);
-    }
-    return placed;
-}
-
-static size_t count_within(const struct placed *placed, double from, double to)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < placed->curve.count; i++)
-        count += placed->position[i] >= from && placed->position[i] <= to;
-    return count;
-}
-
-/* `*cursor` moves on to the first value at or past `position`, which must lie within the curve. */
-static double value_at(const struct placed *placed, double position, size_t *cursor)
-{
-    while (*cursor + 1 < placed->curve.count && placed->position[*cursor] < position)
-        ++*cursor;
-    size_t i = *cursor;
-    const double *values = placed->curve.values;
-    if (i == 0 || placed->position[i] <= position)
-        return values[i];
-    double part = (position - placed->position[i - 1]) / (placed->position[i] - placed->position[i - 1]);
-    return values[i - 1] * (1 - part) + values[i] * part;
-}
-
-static struct pairs pair_up(const struct placed *base, const struct placed *other)
-{
-    size_t room = base->curve.count + other->curve.count + 1;
-    struct pairs pairs = {xcalloc(room, sizeof(double)), xcalloc(room, sizeof(double)),
-                          xcalloc(room, sizeof(double)), xcalloc(room, sizeof(struct where *)), 0};
-    if (base->curve.count == 0 || other->curve.count == 0)
-        return pairs;
-    double from = fmax(base->position[0], other->position[0]);
-    double to = fmin(base->position[base->curve.count - 1], other->position[other->curve.count - 1]);
-    size_t base_count = count_within(base, from, to), other_count = count_within(other, from, to);
-    const struct placed *sparse =
-        other_count == 0 || (base_count > 0 && base_count < other_count) ? base : other;
-    for (size_t i = 0, in_base = 0, in_other = 0; i < sparse->curve.count; i++) {
-        double position = sparse->position[i];
-        if (!(position >= from && position <= to))
-            continue;
-        pairs.base[pairs.count] = value_at(base, position, &in_base);
-        pairs.other[pairs.count] = value_at(other, position, &in_other);
-        pairs.position[pairs.count] = position;
-        pairs.at[pairs.count++] = other->curve.samples[in_other].at;
-    }
-    return pairs;
-}
-
-static void pairs_free(struct pairs *pairs)
-{
-    free(pairs->base);
-    free(pairs->other);
-    free(pairs->position);
-    free(pairs->at);
+    return level_of(pairs->other + start, count) - level_of(pairs->base + start, count);
 }
 
 /* The first pair from which the gap stays open to the end. */
 static size_t parting_of(const struct pairs *pairs, const struct measure *measure, size_t window,
                          double least)
 {
-    double gap = measure->value - measure->base;
+    double gap = measure->value - measure->base, sign = gap > 0 ? 1 : -1;
     double bar = fmin(fmax(least, 2 * measure->noise), fabs(gap) / 2);
     size_t start = pairs->count - window, stride = clamp_size(window / 8, 1, window);
-    for (; start >= stride; start -= stride) {
-        double earlier =
-            level_of(pairs->other + start - stride, window) - level_of(pairs->base + start - stride, window);
-        if ((gap > 0 ? earlier : -earlier) <= bar)
+    for (; start >= stride; start -= stride)
+        if (sign * gap_over(pairs, start - stride, window) <= bar)
             return start + (window - 1) / 2;
-    }
+    /* Curves that start alike may part well within the first window. */
+    for (size_t shorter = window; shorter > 0; shorter = shorter * 3 / 4)
+        if (sign * gap_over(pairs, 0, shorter) <= bar)
+            return shorter / 2 + 1 < pairs->count ? shorter / 2 + 1 : 0;
     return 0;
 }
 
@@ -141,51 +65,78 @@ static bool ends_non_finite(const struct series *series)
     return !isfinite(series->last) && series->non_finite >= (series->count > 2 ? 2 : 1);
 }
 
-static void add_curve(struct contrast *contrast, const struct series *base, const struct series *series,
-                      const struct tolerances *tolerances, double *earliest_parting)
+static bool broke(const struct measure *measure)
 {
-    bool is_loss = base->meaning.role == ROLE_LOSS;
-    struct measure measure = {is_loss ? MEASURE_LOSS : MEASURE_SCORE, .base_series = base, .series = series};
-    struct placed base_curve = place(contrast->axis, contrast->base_launch, base);
-    struct placed curve = place(contrast->axis, contrast->launch, series);
-    struct pairs pairs = pair_up(&base_curve, &curve);
-    size_t window = clamp_size(pairs.count / 10, pairs.count >= 12 ? 3 : 1, pairs.count);
-    bool broke = ends_non_finite(series) && !ends_non_finite(base);
-    double allowance = 0, parting = INFINITY;
-    if (pairs.count > 0)
-        allowance = measure_ends(&measure, &pairs, window, is_loss ? tolerances->loss : tolerances->score);
-    if (broke) {
-        measure.base = curve_end_level(&base_curve.curve);
-        measure.value = series->last;
-        measure.at = series_last(series).at;
-    }
-    judge_measure(&measure, allowance);
-    if (!broke && (base->meaning.traits & (TRAIT_ADVERSARIAL | TRAIT_POLICY)))
-        measure.outcome = OUTCOME_UNJUDGED;
+    return ends_non_finite(measure->series) && !ends_non_finite(measure->base_series);
+}
 
-    const struct where *parted_at = &series->first_non_finite.at;
-    if (broke) {
-        parting = axis_position(contrast->axis, contrast->launch, parted_at);
-    } else if (pairs.count > 1 && (measure.outcome == OUTCOME_WORSE || measure.outcome == OUTCOME_BETTER)) {
-        size_t index = parting_of(&pairs, &measure, window, allowance);
-        parting = pairs.position[index];
-        parted_at = pairs.at[index];
+static bool is_running_sum(const struct series *series, const struct finding *sums)
+{
+    for (size_t i = 0; sums && i < sums->metric_count; i++)
+        if (series->meaning.role == ROLE_LOSS && strcmp(sums->metrics[i], series->name) == 0)
+            return true;
+    return false;
+}
+
+/* A curve that got worse goes before one that got better, and then the earliest. */
+static void offer_parting(struct contrast *contrast, const struct measure *measure, const struct where *at,
+                          bool from_start)
+{
+    const struct measure *held = contrast->parted;
+    if (held && (held->outcome != measure->outcome ? held->outcome == OUTCOME_WORSE
+                                                   : contrast->parted_at.progress <= at->progress))
+        return;
+    contrast->parted = measure;
+    contrast->parted_at = *at;
+    contrast->parted_from_start = from_start;
+}
+
+static void add_measure(struct contrast *contrast, struct measure *measure, const struct pairs *pairs,
+                        const struct contrast_options *options)
+{
+    const struct series *base = measure->base_series, *series = measure->series;
+    size_t window = clamp_size(pairs->count / 10, pairs->count >= 12 ? 3 : 1, pairs->count);
+    double tolerance = measure->kind == MEASURE_LOSS ? options->loss : options->score;
+    double allowance = pairs->count > 0 ? measure_ends(measure, pairs, window, tolerance) : 0;
+    if (broke(measure)) {
+        struct curve curve = curve_of(base);
+        measure->base = curve_end_level(&curve);
+        curve_free(&curve);
+        measure->value = series->last;
+        measure->at = series_last(series).at;
     }
-    if (pairs.count > 0 || broke) {
-        bool says_eval = span_has(span_of(base->name), "val") || span_has(span_of(base->name), "test");
+    judge_measure(measure, allowance);
+    bool is_sum = is_running_sum(series, options->running_sums);
+    if (is_sum && !contrast->running_sum)
+        contrast->running_sum = measure;
+    if (broke(measure)) {
+        offer_parting(contrast, measure, &series->first_non_finite.at, false);
+    } else if (is_sum || (base->meaning.traits & (TRAIT_ADVERSARIAL | TRAIT_POLICY))) {
+        measure->outcome = OUTCOME_UNJUDGED;
+    } else if (pairs->count > 1 && measure->outcome != OUTCOME_SAME) {
+        size_t index = parting_of(pairs, measure, window, allowance);
+        bool from_start = index == 0 && pairs->position[0] < pairs->position[pairs->count - 1] / 20;
+        offer_parting(contrast, measure, pairs->at[index], from_start);
+    }
+}
+
+/* False if the two have no stretch in common. */
+static bool add_curve(struct contrast *contrast, const struct series *base, const struct series *series,
+                      const struct contrast_options *options)
+{
+    struct measure measure = {base->meaning.role == ROLE_LOSS ? MEASURE_LOSS : MEASURE_SCORE,
+                              .base_series = base, .series = series};
+    struct pairs pairs = pair_up(contrast, base, series);
+    bool comparable = pairs.count > 0 || broke(&measure);
+    if (comparable) {
+        bool says_eval = strcasestr(base->name, "val") || strcasestr(base->name, "test");
         measure.name = xsprintf("%s%s", base->phase == PHASE_EVAL && !says_eval ? "eval " : "", base->name);
-        contrast->measures[contrast->measure_count++] = measure;
-    }
-    if (parting < *earliest_parting) {
-        *earliest_parting = parting;
-        contrast->parted = &contrast->measures[contrast->measure_count - 1];
-        contrast->parted_at = *parted_at;
+        struct measure *added = &contrast->measures[contrast->measure_count++];
+        *added = measure;
+        add_measure(contrast, added, &pairs, options);
     }
     pairs_free(&pairs);
-    free(base_curve.position);
-    free(curve.position);
-    curve_free(&base_curve.curve);
-    curve_free(&curve.curve);
+    return comparable;
 }
 
 /* The headline series, and its fellows, unless it is a total and they are its parts. */
@@ -196,7 +147,7 @@ static bool goes_with(const struct series *series, const struct series *headline
            !(headline->meaning.traits & TRAIT_TOTAL);
 }
 
-void compare_curves(struct contrast *contrast, const struct tolerances *tolerances)
+void compare_curves(struct contrast *contrast, const struct contrast_options *options)
 {
     const struct launch *launch = contrast->base_launch;
     const struct series *headlines[] = {
@@ -204,7 +155,6 @@ void compare_curves(struct contrast *contrast, const struct tolerances *toleranc
     /* `parted` points into the measures, so they must not move. */
     contrast->measures =
         xcalloc(COUNT_OF(headlines) * MOST_CURVES + RESOURCE_MEASURES, sizeof(struct measure));
-    double earliest_parting = INFINITY;
     for (size_t kind = 0; kind < COUNT_OF(headlines); kind++) {
         size_t tried = 0;
         for (size_t i = 0; headlines[kind] && i <= launch->series_count && tried < MOST_CURVES; i++) {
@@ -213,8 +163,8 @@ void compare_curves(struct contrast *contrast, const struct tolerances *toleranc
                 continue;
             tried++;
             const struct series *series = counterpart(contrast->launch, base);
-            if (series)
-                add_curve(contrast, base, series, tolerances, &earliest_parting);
+            if (!(series && add_curve(contrast, base, series, options)) && i == 0 && !contrast->unmatched)
+                contrast->unmatched = base;
         }
     }
 }

@@ -44,8 +44,11 @@ static double work_ratio(const struct contrast *contrast)
 {
     const struct launch *base = contrast->base_launch, *other = contrast->launch;
     double ratio = launch_batch_size(other) / launch_batch_size(base);
-    if (isnan(ratio) && difference_named(contrast, "world size"))
-        return launch_steps_per_epoch(base) / launch_steps_per_epoch(other);
+    double fewer_steps = launch_steps_per_epoch(base) / launch_steps_per_epoch(other);
+    /* Many logs show that they have four GPUs only by taking a quarter of the steps over an epoch. */
+    bool is_split = fewer_steps > 1.5 && fabs(fewer_steps / round(fewer_steps) - 1) < 0.02;
+    if (isnan(ratio) && (is_split || difference_named(contrast, "world size")))
+        return fewer_steps;
     return isnan(ratio) ? launch_stated(other, EVENT_BATCH_SIZE) / launch_stated(base, EVENT_BATCH_SIZE)
                         : ratio;
 }
@@ -105,6 +108,12 @@ static struct measure *add_step_time(struct contrast *contrast, double tolerance
     return was.seconds > 0 && is.seconds > 0 ? add_measure(contrast, measure, "step time", tolerance) : NULL;
 }
 
+static double data_time(const struct contrast *contrast, const struct launch *launch)
+{
+    const struct series *series = launch_series_of(launch, ROLE_DATA_TIME, PHASE_TRAIN);
+    return series ? timing_of(contrast, launch, series).seconds : NAN;
+}
+
 static void compare_speed(struct contrast *contrast, double tolerance)
 {
     double work = work_ratio(contrast);
@@ -118,6 +127,10 @@ static void compare_speed(struct contrast *contrast, double tolerance)
     if (step && (steps_differ || (throughput && throughput->outcome != OUTCOME_UNJUDGED &&
                                   throughput->outcome != step->outcome)))
         step->outcome = OUTCOME_UNJUDGED;
+    if (step)
+        contrast->waits_for_data =
+            data_time(contrast, contrast->launch) - data_time(contrast, contrast->base_launch) >
+            fabs(step->value - step->base) / 2;
     double growth =
         fmax(launch_world_size(contrast->launch), 1) / fmax(launch_world_size(contrast->base_launch), 1);
     if (throughput && growth != 1)
@@ -157,12 +170,12 @@ static void add_memory(struct contrast *contrast, const struct series *base, dou
         add_measure(contrast, measure, base->name, tolerance);
 }
 
-void compare_resources(struct contrast *contrast, const struct tolerances *tolerances)
+void compare_resources(struct contrast *contrast, const struct contrast_options *options)
 {
     const struct series *memory = launch_series_of(contrast->base_launch, ROLE_MEMORY, PHASE_TRAIN);
     const struct series *host = launch_series_with(contrast->base_launch, ROLE_MEMORY, TRAIT_HOST);
-    compare_speed(contrast, tolerances->speed);
-    add_memory(contrast, memory, tolerances->memory);
+    compare_speed(contrast, options->speed);
+    add_memory(contrast, memory, options->memory);
     if (memory && !(memory->meaning.traits & TRAIT_HOST))
-        add_memory(contrast, host, tolerances->memory);
+        add_memory(contrast, host, options->memory);
 }

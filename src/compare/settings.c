@@ -85,11 +85,17 @@ static void add_peak_rate(struct contrast *contrast)
         add(contrast, "learning rate", base_peak, peak, describe_number);
 }
 
-void compare_settings(struct contrast *contrast)
+bool amp_is_stated(const struct contrast *contrast)
+{
+    return !isnan(amp(contrast->base_launch)) || !isnan(amp(contrast->launch));
+}
+
+void compare_settings(struct contrast *contrast, const struct contrast_options *options)
 {
     const struct launch *base = contrast->base_launch, *other = contrast->launch;
     bool batches_known = launch_batch_size(base) > 0 && launch_batch_size(other) > 0;
-    add_setting(contrast, "AMP", amp, describe_amp);
+    add(contrast, "AMP", amp(base), options->amp && !(amp(other) > 0) ? PRECISION_FP16 : amp(other),
+        describe_amp);
     add_setting(contrast, "device", device, describe_device);
     add_setting(contrast, "world size", world_size, describe_number);
     add_setting(contrast, batches_known ? "global batch" : "batch", batches_known ? launch_batch_size : batch,

@@ -1,5 +1,6 @@
 /* The table that `compare` puts before the findings, as text and as Markdown. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/comparison_table.h"
 #include "report/curve_rows.h"
@@ -35,13 +36,33 @@ static void write_text_table(FILE *out, const struct comparison_table *table,
     }
 }
 
-/* The two shapes, one over the other, for the curve that parts first or else for the loss. */
+/* The curve that parts first, or else the first that got worse, or else the loss. */
+static const struct measure *most_telling(const struct contrast *contrast)
+{
+    const struct measure *measure = contrast->parted;
+    for (enum aspect aspect = 0; !measure && aspect < ASPECT_COUNT; aspect++)
+        measure = first_measure(contrast, aspect, OUTCOME_WORSE);
+    return measure ? measure : contrast->measures;
+}
+
+/* Each shape is of the whole run, so the longer one says that it goes on past the comparison. */
+static bool goes_further(const struct contrast *contrast, const struct launch *launch,
+                         const struct series *series)
+{
+    struct point last = series_last(series);
+    return axis_position(contrast->axis, launch, &last.at) > 1.1 * contrast->common;
+}
+
 static void write_shapes(FILE *out, const struct contrast *contrast, const struct report_style *style)
 {
-    const struct measure *measure = contrast->parted ? contrast->parted : contrast->measures;
-    if (aspect_of(measure) != ASPECT_LEARNING)
+    const struct measure *measure = most_telling(contrast);
+    const struct series *base = measure->base_series, *other = measure->series;
+    if (strcmp(base->name, other->name) != 0 || base->count < 2 || other->count < 2)
         return;
-    const struct exhibit exhibits[] = {{measure->base_series, "base"}, {measure->series, "this run"}};
+    const struct exhibit exhibits[] = {
+        {base, goes_further(contrast, contrast->base_launch, base) ? "base, which goes further" : "base"},
+        {other,
+         goes_further(contrast, contrast->launch, other) ? "this run, which goes further" : "this run"}};
     fputs("   |\n", out);
     write_curve_rows(out, style, "   | ", 5, exhibits, COUNT_OF(exhibits));
 }
@@ -60,10 +81,10 @@ void write_comparison_text(FILE *out, const struct report *report)
             write_text_table(out, &table, style);
         if (contrast->measure_count > 0)
             write_shapes(out, contrast, style);
-        if (*alignment) {
-            fputs("   = note: ", out);
-            write_wrapped(out, style, 11, 11, alignment);
-        }
+        if (*alignment)
+            write_aside(out, style, "note", alignment);
+        if (contrast->help)
+            write_aside(out, style, "help", contrast->help);
         comparison_table_free(&table);
         free(headline);
         free(alignment);

@@ -63,14 +63,30 @@ char *describe_contrast(const struct contrast *contrast)
     return xsprintf("%s against %s: %s", contrast->run->name, contrast->base_run->name, contrast->conclusion);
 }
 
+static void add_common_place(struct text *text, const struct contrast *contrast)
+{
+    const struct where *base = &launch_lead(contrast->base_launch)->last,
+                       *other = &launch_lead(contrast->launch)->last;
+    bool base_is_shorter = axis_position(contrast->axis, contrast->base_launch, base) <= contrast->common;
+    if (contrast->axis == AXIS_EPOCH)
+        text_printf(text, "epoch %g", (base_is_shorter ? base : other)->epoch);
+    else if (contrast->axis == AXIS_SAMPLES)
+        text_printf(text, "%s samples", show_count(contrast->common).text);
+    else
+        text_printf(text, "%s %.0f", contrast->axis == AXIS_STEP ? "step" : "record", contrast->common);
+}
+
 char *describe_alignment(const struct contrast *contrast)
 {
     struct text text = {0};
-    if (contrast->axis != AXIS_NONE && contrast->measure_count > 0)
-        text_printf(&text, "lined up by %s and compared at %s, the furthest that both reached",
-                    axis_name(contrast->axis), show_value(contrast->common).text);
+    if (contrast->axis != AXIS_NONE && contrast->measure_count > 0) {
+        text_printf(&text, "lined up by %s and compared at ", axis_name(contrast->axis));
+        add_common_place(&text, contrast);
+        text_printf(&text, ", the furthest that both reached");
+    }
     if (contrast->parted)
         text_printf(&text, "%sthe curves of %s part at %s", text.length ? "; " : "", contrast->parted->name,
-                    show_place(contrast->launch, &contrast->parted_at).text);
+                    contrast->parted_from_start ? "the start"
+                                                : show_place(contrast->launch, &contrast->parted_at).text);
     return text_take(&text);
 }

@@ -1,5 +1,6 @@
 #include "report/curve_rows.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +64,21 @@ static size_t caption_column(const struct columns *columns, size_t margin_width)
     return margin_width + columns->name + columns->first + columns->cells + columns->last + GAPS;
 }
 
+/* Rows of one metric, from several ranks or runs, are there to be compared, so they share a scale. */
+static struct spark_range shared_range(const struct exhibit *exhibits, size_t count,
+                                       const struct series *series, size_t cells)
+{
+    struct spark_range range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        const struct series *other = exhibits[i].series;
+        if (other->phase != series->phase || strcmp(other->name, series->name) != 0)
+            continue;
+        struct spark_range own = spark_range_of(other, cells);
+        range = (struct spark_range){fmin(range.low, own.low), fmax(range.high, own.high)};
+    }
+    return range;
+}
+
 void write_curve_rows(FILE *out, const struct report_style *style, const char *margin, size_t margin_width,
                       const struct exhibit *exhibits, size_t count)
 {
@@ -73,10 +89,13 @@ void write_curve_rows(FILE *out, const struct report_style *style, const char *m
     for (size_t i = 0; i < count; i++) {
         const struct series *series = exhibits[i].series;
         char *name = label(exhibits, count, series);
-        char *curve = sparkline(series, columns.cells, style->unicode);
+        struct spark_range range = shared_range(exhibits, count, series, columns.cells);
+        bool is_curve = series->count > 1;
+        char *curve = sparkline(series, is_curve ? columns.cells : 0, range, style->unicode);
         fputs(margin, out);
         write_padded(out, name, columns.name);
-        fprintf(out, "  %*s ", (int)columns.first, show_value(series_first(series).value).text);
+        fprintf(out, "  %*s ", (int)columns.first,
+                is_curve ? show_value(series_first(series).value).text : "");
         write_padded(out, curve, columns.cells);
         fprintf(out, " %*s%s", (int)columns.last, show_value(series->last).text,
                 exhibits[i].caption[0] ? "   " : "");

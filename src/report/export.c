@@ -16,6 +16,7 @@ struct exported_run {
     char **files;
     size_t file_count;
     int *launches;
+    int wanted_launch; /* or LAUNCH_ALL */
 };
 
 /* A place as the parser gives it. It has no padding, so memcmp() compares two. */
@@ -44,6 +45,7 @@ struct exporter {
 
     struct spot latest;
     bool spooling;
+    bool skipping; /* the latest spot that was read back is of a launch that is not wanted */
     struct spool spool;
     struct long_rows long_rows;
     struct wide_rows *wide_rows; /* only while the spool is read back */
@@ -86,6 +88,9 @@ static void write_spot(struct exporter *exporter, const struct spot *spot)
                           .launch = run->launches ? run->launches[spot->segment] : (int)spot->segment + 1,
                           .rank = spot->rank,
                           .phase = spot->phase};
+    exporter->skipping = run->wanted_launch != LAUNCH_ALL && place.launch != run->wanted_launch;
+    if (exporter->skipping)
+        return;
     if (exporter->wide_rows)
         wide_rows_place(exporter->wide_rows, &place);
     else
@@ -102,6 +107,8 @@ static void replay_piece(void *context, struct span piece)
         at = body.start + body.length;
         if (entry.metric == SPOT_ENTRY)
             write_spot(exporter, memcpy(&exporter->latest, body.start, sizeof exporter->latest));
+        else if (exporter->skipping)
+            continue;
         else if (exporter->wide_rows)
             wide_rows_point(exporter->wide_rows, exporter->catalog.metrics[entry.metric], body);
         else
@@ -149,16 +156,19 @@ static void learn_from_run(struct exported_run *exported, const struct run *run,
     exported->launches = xcalloc(run->segment_count, sizeof *exported->launches);
     for (size_t i = 0; i < run->segment_count; i++)
         exported->launches[i] = run->segments[i]->launch;
+    if (exported->wanted_launch == LAUNCH_LAST)
+        exported->wanted_launch = (int)run->launch_count;
 }
 
 struct run *export_run(struct exporter *exporter, const struct run_files *files, struct parse_options options,
                        struct error *error)
 {
     bool json = exporter->options->json;
+    int launch = exporter->options->launch;
     APPEND(exporter->runs, exporter->run_count,
-           (struct exported_run){.name = string_field(files->name, json)});
+           ((struct exported_run){.name = string_field(files->name, json), .wanted_launch = launch}));
     struct exported_run *exported = &exporter->runs[exporter->run_count - 1];
-    exporter->spooling = exporter->options->wide || files->file_count > 1;
+    exporter->spooling = exporter->options->wide || files->file_count > 1 || launch != LAUNCH_ALL;
     if (!exporter->spooling)
         APPEND(exported->files, exported->file_count, string_field(shown_path(files->files[0].path), json));
 
@@ -167,6 +177,8 @@ struct run *export_run(struct exporter *exporter, const struct run_files *files,
     struct run *run = load_run(files, &options, error);
     if (run && exporter->spooling)
         learn_from_run(exported, run, json);
+    if (run && launch > (int)run->launch_count)
+        fail(error, "%.200s: there is no launch %d; the log holds %zu", run->name, launch, run->launch_count);
     if (!exporter->options->wide)
         spool_replay(&exporter->spool, replay_piece, exporter, &exporter->failure);
     return run;

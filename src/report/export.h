@@ -4,12 +4,14 @@
 #include <stdio.h>
 
 #include "trainvet/input.h"
+#include "trainvet/rules.h"
 
 struct export_options {
     bool json;
     bool wide;                /* a row for each step, not for each point */
     const char *const *names; /* only these metrics; all if there are none */
     size_t name_count;
+    int launch; /* a number, LAUNCH_LAST or LAUNCH_ALL */
 };
 
 /* Borrows both. The caller checks `out` for write errors. */

@@ -13,6 +13,9 @@ void write_html_report(FILE *out, const struct report *report);
 /* The first line of a run's text report. */
 void write_headline(FILE *out, const struct diagnosis *diagnosis, const struct report_style *style);
 
+/* "   = note: text", wrapped. */
+void write_aside(FILE *out, const struct report_style *style, const char *kind, const char *text);
+
 /* The part that `compare` adds to a report. The caller frees the JSON. */
 void write_comparison_text(FILE *out, const struct report *report);
 void write_comparison_markdown(FILE *out, const struct report *report);

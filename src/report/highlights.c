@@ -14,7 +14,7 @@ enum {
 /* A change of less than this share of the starting level, or within the noise, is called level. */
 static const double least_change = 0.02;
 
-static char *describe_loss(const struct launch *launch, const struct series *series)
+static char *describe_trend(const struct launch *launch, const struct series *series)
 {
     if (series->non_finite > 0)
         return xsprintf("not finite at %s", show_place(launch, &series->first_non_finite.at).text);
@@ -25,6 +25,8 @@ static char *describe_loss(const struct launch *launch, const struct series *ser
         caption = xstrdup("");
     else if (fabs(change) <= fmax(least_change * fabs(start), noise_of(curve.values, curve.count)))
         caption = xsprintf("level, at about %s", show_value(level_of(curve.values, curve.count)).text);
+    else if (fabs(start + change - series->last) <= least_change * fabs(series->last))
+        caption = xstrdup(change < 0 ? "fell" : "rose");
     else
         caption = xsprintf("%s to about %s", change < 0 ? "fell" : "rose", show_value(start + change).text);
     curve_free(&curve);
@@ -34,6 +36,10 @@ static char *describe_loss(const struct launch *launch, const struct series *ser
 static char *describe_best(const struct launch *launch, const struct series *series)
 {
     struct point best = series_best(series);
+    const struct progress *lead = launch_lead(launch);
+    /* An evaluation belongs to its epoch; the step is only the last one that was logged before it. */
+    if (lead && lead->steps_restart && !isnan(best.at.epoch))
+        best.at.step = NO_STEP;
     if (series->count == 1 || isnan(best.value))
         return xsprintf("at %s", show_place(launch, &best.at).text);
     return xsprintf("best %s at %s", show_value(best.value).text, show_place(launch, &best.at).text);
@@ -70,9 +76,10 @@ struct highlights find_highlights(const struct diagnosis *diagnosis)
     const struct launch *launch = diagnosis->launch;
     struct highlights highlights = {0};
     struct pace pace = launch_pace(launch);
-    add(&highlights, launch, launch_main_loss(launch), describe_loss);
+    const struct series *score = launch_main_score(launch);
+    add(&highlights, launch, launch_main_loss(launch), describe_trend);
     add(&highlights, launch, launch_series_of(launch, ROLE_LOSS, PHASE_EVAL), describe_best);
-    add(&highlights, launch, launch_main_score(launch), describe_best);
+    add(&highlights, launch, score, score && score->phase == PHASE_TRAIN ? describe_trend : describe_best);
     if (pace.series && isfinite(pace.seconds))
         highlights.rows[highlights.count++] = (struct exhibit){pace.series, describe_pace(diagnosis, &pace)};
     add(&highlights, launch, launch_series_of(launch, ROLE_MEMORY, PHASE_TRAIN), describe_memory);

@@ -15,8 +15,9 @@ struct cell_sum {
 };
 
 /* Buckets differ in width, so each goes to the cells that its points cover. */
-static void spread(const struct series *series, struct cell_sum *cells, size_t count)
+static struct cell_sum *spread(const struct series *series, size_t count)
 {
+    struct cell_sum *cells = xcalloc(count, sizeof *cells);
     double done = 0;
     double cells_per_point = (double)count / (double)series->count;
     for (size_t i = 0; i < series->bucket_count; i++) {
@@ -31,6 +32,7 @@ static void spread(const struct series *series, struct cell_sum *cells, size_t c
             cells[cell].non_finite += bucket->non_finite;
         }
     }
+    return cells;
 }
 
 /* NaN for a cell that is mostly not finite. */
@@ -44,23 +46,43 @@ static double height(const struct cell_sum *cells, size_t index)
     return is_spike ? cell->max : mean;
 }
 
-char *sparkline(const struct series *series, size_t cells, bool unicode)
+static size_t cell_count(const struct series *series, size_t cells)
+{
+    return series->count < cells ? (size_t)series->count : cells;
+}
+
+/* The least share of its level that a curve's height stands for, so that jitter does not look like swings. */
+static double least_span(const struct series *series)
+{
+    enum role role = series->meaning.role;
+    bool is_resource = role == ROLE_STEP_TIME || role == ROLE_THROUGHPUT || role == ROLE_MEMORY;
+    return is_resource ? 0.2 : 0.01;
+}
+
+struct spark_range spark_range_of(const struct series *series, size_t cells)
+{
+    size_t count = cell_count(series, cells);
+    struct cell_sum *sums = spread(series, count);
+    struct spark_range range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        range.low = fmin(range.low, height(sums, i));
+        range.high = fmax(range.high, height(sums, i));
+    }
+    free(sums);
+    if (isfinite(range.low))
+        range.high = fmax(range.high, range.low + least_span(series) * fabs(range.low));
+    return range;
+}
+
+char *sparkline(const struct series *series, size_t cells, struct spark_range range, bool unicode)
 {
     static const char *const blocks[LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const marks[LEVELS] = {"_", "_", ".", "-", "=", "+", "*", "#"};
-    size_t count = series->count < cells ? (size_t)series->count : cells;
-    struct cell_sum *sums = xcalloc(count, sizeof *sums);
-    spread(series, sums, count);
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        low = fmin(low, height(sums, i));
-        high = fmax(high, height(sums, i));
-    }
-    /* Means of equal values differ in their last bits, which is no shape. */
-    bool is_flat = !(high - low > 1e-9 * fabs(high));
+    size_t count = cell_count(series, cells);
+    struct cell_sum *sums = spread(series, count);
     struct text line = {0};
     for (size_t i = 0; i < count; i++) {
-        double share = is_flat ? 0 : (height(sums, i) - low) / (high - low);
+        double share = (height(sums, i) - range.low) / (range.high - range.low);
         size_t level = share >= 0 && share <= 1 ? (size_t)lround(share * (LEVELS - 1)) : 0;
         text_printf(&line, "%s", isfinite(height(sums, i)) ? (unicode ? blocks : marks)[level] : "!");
     }

@@ -194,21 +194,55 @@ char *describe_remark(const struct run *run, const struct remark *remark)
     return xsprintf("%s:%" PRIu32 ": %s", run->files[remark->file].path, remark->line, remark->message);
 }
 
+/* Reasons that start like this share one line: "the log has no learning rate or gradient norm". */
+static const char lack[] = "the log has no ";
+
+static bool is_plain_lack(const char *reason)
+{
+    return span_starts(span_of(reason), lack) && !strpbrk(reason, ",;:(") && !strstr(reason, " or ");
+}
+
+static bool share_a_line(const char *reason, const char *other)
+{
+    return strcmp(reason, other) == 0 || (is_plain_lack(reason) && is_plain_lack(other));
+}
+
+static bool repeats_reason(const struct not_checked *entries, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(entries[i].reason, entries[index].reason) == 0)
+            return true;
+    return false;
+}
+
+/* The line of the first entry, and of the later ones that share it. */
+static void add_not_checked(struct text *text, const struct not_checked *entries, size_t count)
+{
+    size_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!share_a_line(entries->reason, entries[i].reason))
+            continue;
+        text_printf(text, "%s%s", i ? ", " : "", entries[i].rule);
+        last = repeats_reason(entries, i) ? last : i;
+    }
+    text_printf(text, ": %s", entries->reason);
+    for (size_t i = 1; i <= last; i++)
+        if (share_a_line(entries->reason, entries[i].reason) && !repeats_reason(entries, i))
+            text_printf(text, "%s%s", i == last ? " or " : ", ", entries[i].reason + strlen(lack));
+}
+
 char *describe_not_checked(const struct diagnosis *diagnosis)
 {
     const struct not_checked *entries = diagnosis->not_checked;
     struct text text = {0};
     for (size_t i = 0; i < diagnosis->not_checked_count; i++) {
         size_t first = 0;
-        while (strcmp(entries[first].reason, entries[i].reason) != 0)
+        while (!share_a_line(entries[first].reason, entries[i].reason))
             first++;
         if (first < i)
             continue;
-        text_printf(&text, "%s%s", i ? "\n" : "", entries[i].rule);
-        for (size_t j = i + 1; j < diagnosis->not_checked_count; j++)
-            if (strcmp(entries[j].reason, entries[i].reason) == 0)
-                text_printf(&text, ", %s", entries[j].rule);
-        text_printf(&text, ": %s", entries[i].reason);
+        text_printf(&text, "%s", i ? "\n" : "");
+        add_not_checked(&text, entries + i, diagnosis->not_checked_count - i);
     }
     return text_take(&text);
 }

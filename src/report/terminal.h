@@ -33,5 +33,11 @@ void write_paragraphs(FILE *out, const struct report_style *style, size_t indent
 void write_labelled(FILE *out, const struct report_style *style, size_t column, enum severity severity,
                     const char *rule, const char *text);
 
+/* The values that a sparkline's lowest and highest marks stand for. */
+struct spark_range {
+    double low, high;
+};
+
+struct spark_range spark_range_of(const struct series *series, size_t cells);
 /* The series in at most `cells` columns, with `!` where it is not finite. The caller frees it. */
-char *sparkline(const struct series *series, size_t cells, bool unicode);
+char *sparkline(const struct series *series, size_t cells, struct spark_range range, bool unicode);

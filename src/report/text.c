@@ -7,6 +7,7 @@
 #include "report/formats.h"
 #include "report/summary.h"
 #include "report/terminal.h"
+#include "trainvet/comparison.h"
 
 enum {
     MARGIN = 5,       /* the width of "   | " */
@@ -22,7 +23,7 @@ static void write_margin(FILE *out, const struct report_style *style, const char
     fprintf(out, "%s%s%s ", ink(style, INK_DIM), mark, ink(style, INK_PLAIN));
 }
 
-static void write_aside(FILE *out, const struct report_style *style, const char *kind, const char *text)
+void write_aside(FILE *out, const struct report_style *style, const char *kind, const char *text)
 {
     size_t column = MARGIN + strlen(kind) + 2;
     write_margin(out, style, "   =");
@@ -78,12 +79,17 @@ static void write_symptom(FILE *out, const struct finding *finding, const struct
 static void write_story(FILE *out, const struct diagnosis *diagnosis, size_t first,
                         const struct report_style *style)
 {
-    fputc('\n', out);
     write_facts(out, diagnosis, diagnosis->findings[first], style);
     for (size_t i = first + 1, end = story_end(diagnosis, first); i < end; i++)
         write_symptom(out, diagnosis->findings[i], style);
     if (story_help(diagnosis, first))
         write_aside(out, style, "help", story_help(diagnosis, first));
+}
+
+/* Under a comparison, whose table gives the figures and the advice, a regression needs only to be named. */
+static bool is_told_above(const struct report *report, const struct finding *finding)
+{
+    return report->comparison && strcmp(finding->rule, report->comparison->rule) == 0;
 }
 
 static void write_stories(FILE *out, const struct diagnosis *diagnosis, const struct report *report)
@@ -93,7 +99,13 @@ static void write_stories(FILE *out, const struct diagnosis *diagnosis, const st
         end = story_end(diagnosis, first);
         for (size_t i = first; i < end; i++)
             is_wanted |= diagnosis->findings[i]->severity >= report->fail_on;
-        if (is_wanted && !is_history(diagnosis, diagnosis->findings[first]))
+        const struct finding *cause = diagnosis->findings[first];
+        if (!is_wanted || is_history(diagnosis, cause))
+            continue;
+        fputc('\n', out);
+        if (is_told_above(report, cause))
+            write_labelled(out, &report->style, 0, cause->severity, cause->rule, cause->message);
+        else
             write_story(out, diagnosis, first, &report->style);
     }
 }
@@ -201,8 +213,10 @@ static void write_body(FILE *out, const struct diagnosis *diagnosis, const struc
     write_stories(out, diagnosis, report);
     if (report->quiet)
         return;
-    write_rank_table(out, diagnosis, &report->style);
-    if (!diagnosis_reaches(diagnosis, SEVERITY_WARNING) && !report->comparison)
+    bool is_healthy = !diagnosis_reaches(diagnosis, SEVERITY_WARNING);
+    if (diagnosis->status != STATUS_FINISHED && (diagnosis->rank_group_count > 1 || !is_healthy))
+        write_rank_table(out, diagnosis, &report->style);
+    if (is_healthy && !report->comparison)
         write_summary(out, diagnosis, &report->style);
     write_history(out, diagnosis, &report->style);
 }

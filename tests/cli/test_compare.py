@@ -1,4 +1,5 @@
 """trainvet compare, and check --baseline."""
+import itertools
 import json
 import math
 import random
@@ -91,6 +92,37 @@ class Compare(CommandTest):
         _, contrast = self.contrast(training(), training(nan_from=3))
         self.assertEqual([contrast["measures"]["loss"][key] for key in ("value", "outcome")], ["nan", "worse"])
         self.assertAlmostEqual(contrast["parted"]["position"], 4, delta=0.1)
+
+    def test_more_gpus_that_the_log_does_not_mention_are_no_slowdown(self):
+        self.assertEqual(self.worse(training(steps=400), training(steps=100, seconds=0.6)), [])
+        self.assertEqual(self.worse(training(steps=400), training(steps=100, seconds=2.6)), ["relative speed"])
+
+    def test_one_evaluation_each_is_compared_wherever_the_last_line_fell(self):
+        self.assertEqual(self.worse(training(epochs=1, steps=205), training(epochs=1, steps=229, every=30, top=0.5)),
+                         ["val_acc"])
+
+    def test_a_running_sum_is_a_fault_of_the_printout(self):
+        losses = [1 + 2 * math.exp(-step / 50) + 0.05 * math.sin(step * step) for step in range(200)]
+        base, other = ("".join(f"step {i + 1} loss: {value:.4f}\n" for i, value in enumerate(values))
+                       for values in (losses, itertools.accumulate(losses)))
+        _, contrast = self.contrast(base, other)
+        self.assertEqual(contrast["measures"]["loss"]["outcome"], "not judged")
+        self.assertIn("running sum", contrast["conclusion"])
+
+    def test_amp_can_be_declared(self):
+        self.assertIn("--amp", self.contrast(training(), training(floor=1.5))[1]["help"])
+        self.assertIn("suspect AMP", self.contrast(training(), training(floor=1.5), "--amp")[1]["help"])
+
+    def test_a_slow_loader_is_named(self):
+        base, other = (training(seconds=step).replace("gpu_mem", f"data_time={step - 0.49:.2f}s gpu_mem")
+                       for step in (0.5, 0.7))
+        self.assertIn("waiting for data", self.contrast(base, other)[1]["help"])
+
+    def test_a_score_that_the_run_lacks_is_noted(self):
+        self.write("base.log", training())
+        (note,) = self.report(training().replace("val_acc", "val_f1"), "--baseline", "base.log")["findings"]
+        self.assertEqual((note["rule"], note["severity"]), ("regression", "note"))
+        self.assertIn("val_acc", note["message"])
 
     def test_nothing_in_common_never_passes(self):
         status, contrast = self.contrast(training(), "step 1 reward=0.1\nstep 2 reward=0.2\n")

@@ -2,7 +2,7 @@
 import json
 import subprocess
 
-from input_support import InputTest, steps
+from input_support import TRACEBACK, InputTest, steps
 from support import TRAINVET
 
 
@@ -43,6 +43,13 @@ class LongForm(InputTest):
         for attempt in (0, 1):
             self.write(f"d/attempt_{attempt}/0/stdout.log", steps(30))
         self.assertEqual({(row["file"][10], row["launch"]) for row in self.export("d")[0]}, {("0", "1"), ("1", "2")})
+
+    def test_launch_picks_the_rows(self):
+        path = self.write("a.log", steps(30) + TRACEBACK + steps(20))
+        for launch, count in (("1", 30), ("2", 20), ("last", 20), ("all", 50)):
+            for form in ([], ["--wide"]):
+                self.assertEqual(len(self.export(path, "-m", "loss", "--launch", launch, *form)[0]), count)
+        self.assertIn("there is no launch 3", self.export(path, "--launch", "3", status=2)[1])
 
     def test_no_name_or_path_becomes_a_formula(self):
         self.write("=1+1.jsonl", '{"step": 1, "loss": -1, "@SUM(A1)": 2, "+a,\\"b": 3, "c;=d": 4}\n')

@@ -60,7 +60,7 @@ class Text(CommandTest):
         for rank in range(4):
             self.write(f"logs/rank_{rank}.log", samples.crash() if rank == 2 else samples.crash().split("Trace")[0])
         text = self.trainvet("logs").stdout
-        self.assertRegex(text, r"(?m)^  2 +100  .*ValueError")
+        self.assertRegex(text, r"(?m)^  2 +100  raised")
         self.assertRegex(text, r"(?m)^  0-1,3 +100  ")
 
     def test_ascii_outside_a_utf8_locale(self):

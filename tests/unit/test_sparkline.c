@@ -10,7 +10,7 @@ static void assert_drawn(double (*value_at)(int step), int steps, const char *ex
     struct series *series = series_new("loss", PHASE_TRAIN, NO_RANK, (struct meaning){.scale = 1});
     for (int step = 0; step < steps; step++)
         series_add(series, value_at(step), &(struct where){.progress = step, .epoch = NAN, .step = step});
-    char *line = sparkline(series, 8, true);
+    char *line = sparkline(series, 8, spark_range_of(series, 8), true);
     assert_string_equal(line, expected);
     free(line);
     series_free(series);
@@ -25,6 +25,11 @@ static double constant(int step)
 {
     (void)step;
     return 0.1;
+}
+
+static double jitter(int step)
+{
+    return 2 + 0.001 * (step % 2);
 }
 
 static double spike(int step)
@@ -49,6 +54,7 @@ static void shows_the_shape(void **state)
     assert_drawn(ramp, 8, "▁▂▃▄▅▆▇█");
     assert_drawn(ramp, 100000, "▁▂▃▄▅▆▇█");
     assert_drawn(constant, 1001, "▁▁▁▁▁▁▁▁");
+    assert_drawn(jitter, 8, "▁▁▁▁▁▁▁▁");
 }
 
 static void keeps_one_spike_in_a_long_run(void **state)

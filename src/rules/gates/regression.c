@@ -1,5 +1,7 @@
 #include "rules/gates/regression.h"
 
+#include <string.h>
+
 #include "rules/context.h"
 #include "rules/speed/speed.h"
 
@@ -26,12 +28,21 @@ enum {
     MOST_NOTES = 3
 };
 
-struct tolerances regression_tolerances(const struct judge_options *options)
+struct contrast_options regression_options(const struct judge_options *options,
+                                           const struct diagnosis *diagnosis)
 {
+    const struct finding *sums = NULL;
+    for (size_t i = 0; i < diagnosis->finding_count && !sums; i++)
+        if (strcmp(diagnosis->findings[i]->rule, "cumulative-loss") == 0 &&
+            diagnosis->findings[i]->launch == diagnosis->launch->number)
+            sums = diagnosis->findings[i];
     const struct rule_context context = {.options = options};
-    return (struct tolerances){
-        threshold(&context, &thresholds[LOSS]), threshold(&context, &thresholds[SCORE]),
-        threshold(&context, &thresholds[SPEED]), threshold(&context, &thresholds[MEMORY])};
+    return (struct contrast_options){threshold(&context, &thresholds[LOSS]),
+                                     threshold(&context, &thresholds[SCORE]),
+                                     threshold(&context, &thresholds[SPEED]),
+                                     threshold(&context, &thresholds[MEMORY]),
+                                     options->amp,
+                                     sums};
 }
 
 static void note_other_measures(struct finding *finding, const struct contrast *contrast,
@@ -69,8 +80,9 @@ static void report_regression(struct rule_context *context, const struct contras
     finding_number(finding, "noise", measure->noise);
     note_other_measures(finding, contrast, measure);
     if (parted)
-        finding_note(finding, "%s parts from the baseline at %s", contrast->parted->name,
-                     show_place(context->launch, &contrast->parted_at).text);
+        finding_note(finding, "%s differs from the baseline from %s on", contrast->parted->name,
+                     contrast->parted_from_start ? "the start"
+                                                 : show_place(context->launch, &contrast->parted_at).text);
     if (measure->kind == MEASURE_STEP_TIME)
         note_cost(context, finding, measure->value - measure->base, &measure->series->buckets[0].first_at);
     for (size_t i = 0; i < contrast->difference_count; i++)
@@ -83,9 +95,9 @@ static void check(struct rule_context *context)
 {
     if (!context->options->baseline || !context->is_verdict)
         return;
-    struct tolerances tolerances = regression_tolerances(context->options);
+    struct contrast_options options = regression_options(context->options, context->diagnosis);
     struct contrast contrast =
-        contrast_runs(context->options->baseline, context->run, context->launch, &tolerances);
+        contrast_runs(context->options->baseline, context->run, context->launch, &options);
     const struct measure *worse = NULL;
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT && !worse; aspect++)
         worse = first_measure(&contrast, aspect, OUTCOME_WORSE);
@@ -96,6 +108,13 @@ static void check(struct rule_context *context)
             report(context, NULL, "the run cannot be held to the baseline: %s", contrast.conclusion);
         finding->tentative = true;
         finding_help(finding, "use a baseline that prints the same metrics and covers the same steps");
+    } else if (contrast.measure_count > 0 && contrast.unmatched) {
+        struct finding *finding =
+            report(context, NULL,
+                   "%s was not held to the baseline: this run has no value of it at the same progress",
+                   contrast.unmatched->name);
+        finding->severity = SEVERITY_NOTE;
+        finding->tentative = true;
     }
     contrast_clear(&contrast);
 }
@@ -109,7 +128,7 @@ const struct rule regression_rule = {
         "lined up by epoch, samples or step and compared at the furthest progress that both reached, so a short run "
         "can be held to a long one.\n\n"
         "A change counts only if it is larger than both the tolerance and the noise of the two curves. Where the "
-        "batch differs, throughput is judged and step time is not. GAN and policy losses are not judged. A run that "
+        "batch differs, throughput is judged and step time is not. GAN and policy losses and running sums are not judged. A run that "
         "shares nothing with the baseline fails, since it is unproven.\n\n"
         "trainvet compare shows the same figures side by side.",
     .thresholds = thresholds,
