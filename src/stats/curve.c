@@ -177,6 +177,12 @@ double curve_end_level(const struct curve *curve)
     return level_of(curve->values + curve->count - tenth, tenth);
 }
 
+bool launch_counts_steps(const struct launch *launch)
+{
+    const struct progress *lead = launch_lead(launch);
+    return lead && lead->counts_steps;
+}
+
 bool launch_is_resumed(const struct launch *launch)
 {
     if (launch_first_event(launch, EVENT_RESUME))

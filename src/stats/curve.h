@@ -40,5 +40,7 @@ size_t curve_index_at(const struct curve *curve, double progress);
 double curve_start_level(const struct curve *curve);
 double curve_end_level(const struct curve *curve);
 
+/* Whether progress is in real steps, and not in lines or epochs. */
+bool launch_counts_steps(const struct launch *launch);
 /* Whether the launch carries on from a checkpoint: it says so, or its counters start far from the start. */
 bool launch_is_resumed(const struct launch *launch);

@@ -8,6 +8,8 @@
 
 /* A printed time this many times the clock's covers more than one step. */
 static const double CLOCK_DISAGREES = 3;
+/* Each stretch of a run mean magnifies its rounding error once more. */
+static const double MOST_STRETCHES = 64;
 /* No real schedule has more. */
 static const double MOST_EPOCHS = 10000;
 
@@ -20,6 +22,36 @@ static double data_wait(const struct launch *launch)
     double wait = level_of(curve.values, curve.count) * data->meaning.scale;
     curve_free(&curve);
     return fmax(wait, 0);
+}
+
+/* Turns a mean over the whole run into the means of its stretches, as few as its last digit calls for. */
+static void undo_run_mean(struct curve *curve)
+{
+    if (curve->count < 3)
+        return;
+    double digits = fabs(curve->series->last) / curve->series->resolution;
+    size_t stride = curve->count / (size_t)fmax(fmin(digits / 20, MOST_STRETCHES), 1) + 1, kept = 0;
+    double origin = series_first(curve->series).at.progress - curve_steps(curve, 0, 1);
+    double steps = curve->samples[0].at->progress - origin, total = steps * curve->values[0];
+    for (size_t i = stride; i < curve->count; i += stride) {
+        double now = curve->samples[i].at->progress - origin, mean = curve->values[i];
+        double stretch = (now * mean - total) / (now - steps);
+        if (stretch > 0 && isfinite(stretch)) {
+            curve->values[kept] = stretch;
+            curve->samples[kept++] = curve->samples[i];
+        }
+        steps = now;
+        total = now * mean;
+    }
+    curve->count = kept;
+}
+
+struct curve pace_curve_unsmoothed(const struct launch *launch, const struct series *series)
+{
+    struct curve curve = pace_curve(launch, series);
+    if (series->meaning.smoothing == SMOOTHING_RUN_MEAN)
+        undo_run_mean(&curve);
+    return curve;
 }
 
 struct curve pace_curve(const struct launch *launch, const struct series *series)
@@ -105,6 +137,19 @@ static bool printed_is_doubtful(const struct launch *launch, const struct series
     return !lead || !lead->counts_steps || steps > 1.5 * (double)series->count;
 }
 
+/* Nobody evaluates after every step, so steps that each have an evaluation are epochs or rounds. */
+static bool steps_are_rounds(const struct launch *launch, const struct progress *lead)
+{
+    const struct series *eval = launch_series_of(launch, ROLE_LOSS, PHASE_EVAL);
+    eval = eval ? eval : launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
+    if (!eval)
+        return false;
+    struct curve curve = curve_of(eval);
+    bool are_rounds = curve.count > 2 && 2 * (double)curve.count > lead->last.progress - lead->first.progress;
+    curve_free(&curve);
+    return are_rounds;
+}
+
 struct pace launch_pace(const struct launch *launch)
 {
     const struct series *printed = best_source(launch, true), *measured = best_source(launch, false);
@@ -113,7 +158,7 @@ struct pace launch_pace(const struct launch *launch)
         return isnan(stated) ? (struct pace){NULL, NAN, false}
                              : (struct pace){printed, stated, printed_is_doubtful(launch, printed)};
     const struct progress *lead = launch_lead(launch);
-    bool doubtful = !lead || !lead->counts_steps;
+    bool doubtful = !lead || !lead->counts_steps || steps_are_rounds(launch, lead);
     if (isnan(stated) || source_standing(printed) < source_standing(measured) ||
         stated > CLOCK_DISAGREES * clocked)
         return (struct pace){measured, clocked, doubtful};
@@ -126,9 +171,11 @@ double launch_stated(const struct launch *launch, enum event_kind kind)
     return event ? event->value : NAN;
 }
 
-static double planned_epochs(const struct launch *launch, const struct progress *lead)
+double launch_planned_epochs(const struct launch *launch)
 {
-    return isnan(lead->epoch_total) ? launch_stated(launch, EVENT_PLANNED_EPOCHS) : lead->epoch_total;
+    const struct progress *lead = launch_lead(launch);
+    return !lead || isnan(lead->epoch_total) ? launch_stated(launch, EVENT_PLANNED_EPOCHS)
+                                             : lead->epoch_total;
 }
 
 double launch_steps_per_epoch(const struct launch *launch)
@@ -146,7 +193,7 @@ double launch_steps_per_epoch(const struct launch *launch)
 static double steps_left(const struct launch *launch, const struct progress *lead)
 {
     double step = (double)lead->last.step, epoch = lead->last.epoch;
-    double epochs = planned_epochs(launch, lead), planned = launch_stated(launch, EVENT_PLANNED_STEPS);
+    double epochs = launch_planned_epochs(launch), planned = launch_stated(launch, EVENT_PLANNED_STEPS);
     if (lead->steps_restart || launch_steps_per_epoch(launch) > 0) {
         double epochs_left = epochs - epoch - (lead->first.epoch == 0);
         return isnan(epochs_left) ? planned - lead->last.progress

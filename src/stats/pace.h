@@ -17,12 +17,17 @@ struct pace launch_pace(const struct launch *launch);
  */
 struct curve pace_curve(const struct launch *launch, const struct series *series);
 
+/* The same, except that a mean over the whole run, which would hide a change, is taken apart. */
+struct curve pace_curve_unsmoothed(const struct launch *launch, const struct series *series);
+
 /* The steps that the schedule still holds after the last line; NaN if the log does not give its length. */
 double launch_steps_left(const struct launch *launch);
 /* The seconds that those will take at `pace`; NaN if unknown. */
 double launch_time_left(const struct launch *launch, const struct pace *pace);
 /* The samples in one step over all ranks, as configured or printed; NaN if unknown. */
 double launch_batch_size(const struct launch *launch);
+/* NaN if the log does not give the length of the schedule in epochs. */
+double launch_planned_epochs(const struct launch *launch);
 /* NaN if the log does not count the steps within each epoch. */
 double launch_steps_per_epoch(const struct launch *launch);
 /* The value of the last event of a kind; NaN if there is none. */

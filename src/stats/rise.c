@@ -8,7 +8,8 @@
 
 enum {
     MOST_BLOCKS = 32,
-    SHORTEST_BLOCK = 3,
+    NARROW_BLOCK = 3,
+    WIDE_BLOCK = 9,
     LEAD_IN = 10, /* values before the lowest stretch that also show what is usual */
 };
 
@@ -53,10 +54,10 @@ struct valley {
     double level, noise;
 };
 
-static struct valley valley_of(const double *logs, size_t count, size_t held)
+static struct valley valley_of(const double *logs, size_t count, size_t held, size_t width)
 {
     size_t span = count - held;
-    size_t blocks = clamp_size(span / SHORTEST_BLOCK, 1, MOST_BLOCKS), lowest = 0;
+    size_t blocks = clamp_size(span / width, 1, MOST_BLOCKS), lowest = 0;
     double levels[MOST_BLOCKS];
     block_levels(logs, span, levels, blocks);
     for (size_t i = 1; i < blocks; i++)
@@ -99,10 +100,11 @@ static bool is_recovering(const double *logs, size_t count, size_t onset, double
     return half >= 4 && trend.agreement < -0.6 && -trend.slope * (double)half > height / 5;
 }
 
-static bool find_rise(const struct curve *curve, const double *logs, struct rise_test test, struct rise *rise)
+static bool find_rise(const struct curve *curve, const double *logs, struct rise_test test, size_t width,
+                      struct rise *rise)
 {
     size_t count = curve->count;
-    struct valley valley = valley_of(logs, count, test.held);
+    struct valley valley = valley_of(logs, count, test.held, width);
     bool is_up = false;
     /* A short tail shows a large rise at once; a long one finds a small rise under noise. */
     for (size_t tail = test.held; tail <= count - valley.end; tail *= 3) {
@@ -117,6 +119,7 @@ static bool find_rise(const struct curve *curve, const double *logs, struct rise
                               .now = level_of(curve->values + count - tail, tail),
                               .ratio = exp(height),
                               .fall = exp(opening_level(logs, count) - valley.level),
+                              .early = exp(level_of(logs + onset / 10, onset / 10 + 1) - valley.level),
                               .recovering = is_recovering(logs, count, onset, height)};
     }
     return is_up;
@@ -127,7 +130,9 @@ bool curve_rise(const struct curve *curve, struct rise_test test, struct rise *r
     if (curve->count < test.held + 2)
         return false;
     double *logs = curve_logs(curve, log_scale_of(curve));
-    bool is_up = find_rise(curve, logs, test, rise);
+    /* A narrow valley is the deepest; a wide one is the surest. */
+    bool is_up =
+        find_rise(curve, logs, test, NARROW_BLOCK, rise) || find_rise(curve, logs, test, WIDE_BLOCK, rise);
     free(logs);
     return is_up;
 }

@@ -27,6 +27,7 @@ struct rise {
     double low, now; /* the levels there and at the end, as printed */
     double ratio;    /* of now to low */
     double fall;     /* the ratio of the starting level to low */
+    double early;    /* the same for the level a tenth of the way to the onset, past the first plunge */
     bool recovering; /* it is on its way back down */
 };
 

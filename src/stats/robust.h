@@ -16,15 +16,8 @@ struct trend {
 };
 struct trend trend_of(const double *values, size_t count);
 
-struct change {
-    size_t index;         /* of the first value after it; 0 if there are too few values */
-    double before, after; /* the levels on each side */
-    double separation;    /* from -1 (all after are below all before) to 1 (all are above) */
-};
-/* The likeliest single shift in level with at least `margin` values on each side. */
-struct change change_of(const double *values, size_t count, size_t margin);
-
-/* Where the values went above `line` for good, a few exceptions aside; `count` if they did not. */
+/* The change point: where the values went above `line` for good, exceptions aside; `count` if they did not.
+ */
 size_t crossing_of(const double *values, size_t count, double line);
 
 /* The levels of `blocks` equal stretches, written to `levels`. Needs 0 < blocks <= count. */

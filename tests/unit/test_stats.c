@@ -60,12 +60,9 @@ static void a_shift_is_found_where_it_happened(void **state)
     for (int i = 0; i < COUNT; i++)
         values[i] = (i < 310 ? 10 : 20) + draw(&dice);
     values[100] = 1000;
-    struct change change = change_of(values, COUNT, 5);
-    assert_int_equal(change.index, 310);
-    assert_true(change.separation > 0.99 && fabs(change.after - change.before - 10) < 0.5);
+
     assert_int_equal(crossing_of(values, COUNT, 15), 310);
     assert_int_equal(crossing_of(values, COUNT, 50), COUNT);
-    assert_int_equal(change_of(values, 9, 5).index, 0);
 }
 
 static bool find_rise_at(size_t buckets, double factor, uint32_t dice, double *step)

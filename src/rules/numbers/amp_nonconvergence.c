@@ -31,7 +31,7 @@ static const struct symptom {
      "run once without AMP to confirm; small gradients may underflow in fp16, so keep fp32 master gradients "
      "(Paddle: master_grad), use O1 rather than O2, or use bf16"},
     {&eval_stuck_rule, "the score stays at 0",
-     "evaluate once in fp32 to confirm; an EMA copy of the weights that is held in fp16 gives this, so keep it in fp32"},
+     "evaluate once in fp32 to confirm; an EMA copy of the weights that is held in fp16 gives this, so keep it in fp32; if the score is still 0, check the labels and class ids"},
 };
 
 static const struct symptom most_skipped = {
@@ -119,12 +119,15 @@ static void explain(const struct rule_context *context, const struct finding *le
         finding_number(finding, "skipped_share", skipped);
     }
     const struct event *sign = launch_last_event(context->launch, EVENT_AMP);
+    /* Bad labels give a falling loss with a score of 0 at least as often. */
+    const char *odds = lead && lead->rule == eval_stuck_rule.name
+                           ? "it is one possible cause"
+                           : "that it is the cause is likely, not proven";
     if (sign && sign->value == PRECISION_FP16)
-        finding_note(finding, "line %u shows that AMP is on; that it is the cause is likely, not proven",
-                     (unsigned)sign->at.line);
+        finding_note(finding, "line %u shows that AMP is on; %s", (unsigned)sign->at.line, odds);
     else
-        finding_note(finding, "%s that AMP is on; that it is the cause is likely, not proven",
-                     context->options->amp ? "--amp says" : "the loss scale shows");
+        finding_note(finding, "%s that AMP is on; %s",
+                     context->options->amp ? "--amp says" : "the loss scaler shows", odds);
 }
 
 static void check(struct rule_context *context)

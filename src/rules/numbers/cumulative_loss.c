@@ -82,6 +82,9 @@ static bool looks_summed(const struct rule_context *context, const struct series
     if (climb->rises < threshold(context, &thresholds[RISES]) || !(series_min(series) >= 0) ||
         climb->late > 2 * climb->early || climb->mean > 2 * climb->early)
         return false;
+    /* These may climb smoothly by nature. */
+    if ((series->meaning.traits & (TRAIT_POLICY | TRAIT_ADVERSARIAL)) && climb->rises < LONG_CLIMB)
+        return false;
     if (climb->resets > 0)
         return climb->rises >= (climb->resets >= 10 ? 2 : 4) * climb->resets &&
                (climb->resets >= 2 || starts_from_nothing(series, climb));
@@ -177,7 +180,7 @@ static void explain_sums(const struct launch *launch, const struct sums *sums, s
 {
     const struct climb *climb = &sums->climb;
     double stride = stride_of(sums->largest);
-    bool every_step = counts_steps(launch) && stride < 1.5;
+    bool every_step = launch_counts_steps(launch) && stride < 1.5;
     exhibit_sums(sums, finding, every_step);
     double replicas = note_replicas(sums, finding);
     double gain = isnan(climb->late) ? climb->mean : climb->late;

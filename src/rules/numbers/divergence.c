@@ -32,7 +32,22 @@ enum {
     MOST_PARTS = 32,         /* that are looked at beside the main loss */
     SETTLED_STEPS = 300,     /* the spikes of large models pass in fewer */
     SETTLED_LINES = 20,
+    BLOW_UP_LINES = 3, /* enough for a blow-up, which may end the run at once */
+    FEWEST_VALUES = 9, /* with fewer, a modest rise may be the start of a running sum */
 };
+
+/* A fall by this ratio is learning, not noise. */
+static const double learnt = 1.3;
+/* Under this share of the starting loss, a rise is not to be seen on a plot. */
+static const double visible = 0.03;
+
+static bool blows_up(const struct rule_context *context, const struct curve *curve, struct rise *rise)
+{
+    double ratio = threshold(context, &thresholds[RATIO]) * BLOW_UP;
+    double held = threshold(context, &thresholds[LASTING]) * BLOW_UP_LINES / thresholds[LASTING].value;
+    struct rise_test test = {ratio, threshold(context, &thresholds[SURENESS]), (size_t)ceil(held)};
+    return curve_rise(curve, test, rise) && rise->ratio >= ratio * rise->fall;
+}
 
 static bool rises(const struct rule_context *context, const struct curve *curve, struct rise *rise)
 {
@@ -40,18 +55,20 @@ static bool rises(const struct rule_context *context, const struct curve *curve,
     struct rise_test test = {.ratio = pow(ratio, 0.6),
                              .sureness = threshold(context, &thresholds[SURENESS]),
                              .held = (size_t)threshold(context, &thresholds[LASTING])};
-    if (!curve_rise(curve, test, rise))
-        return false;
+    if (curve->count < FEWEST_VALUES || !curve_rise(curve, test, rise))
+        return blows_up(context, curve, rise);
     double undone = rise_undoes(rise);
-    bool had_learnt = rise->fall >= test.ratio;
     /* A model that is back at chance may be less than twice as bad as it was. */
-    if (had_learnt && undone >= 0.9)
+    if (rise->fall >= learnt && undone >= 0.9 && rise->ratio >= ratio * 0.75)
         return true;
     /* A fine-tune often rises as its rate warms up, and a contrastive loss as its queue fills. */
-    bool from_the_start = !had_learnt && (rise->onset < curve->count / 4 || is_warming_up(context->launch));
-    return rise->ratio >= (from_the_start ? ratio * ratio : ratio) &&
-           (undone >= threshold(context, &thresholds[UNDONE]) ||
-            (rise->ratio >= ratio * BLOW_UP && undone > 0.3));
+    if (rise->fall < test.ratio && (rise->onset < curve->count / 4 || is_warming_up(context->launch)))
+        return rise->ratio >= ratio * ratio;
+    if (rise->ratio >= ratio && undone >= threshold(context, &thresholds[UNDONE]) &&
+        rise->ratio >= visible * rise->fall)
+        return true;
+    /* A loss that starts a thousand times too high never gets back there; its early level is the measure. */
+    return rise->ratio >= ratio * fmax(ratio, rise->early) && curve->count - rise->onset >= curve->count / 20;
 }
 
 /* The losses beside the main one that rose too; returns how many were looked at. */
@@ -86,17 +103,18 @@ static void report_rise(struct rule_context *context, const struct curve *curve,
     finding->until = *end;
     finding->severity = on_its_way_back ? SEVERITY_NOTE : finding->severity;
     double lines = curve_points(curve, onset, curve->count);
-    finding->tentative = rise->recovering || curve->count - onset < 8 ||
-                         (rise->ratio < UNSTEADY_BLOW_UP &&
-                          (counts_steps(context->launch) ? end->progress - start->progress < SETTLED_STEPS
-                                                         : lines < SETTLED_LINES));
+    finding->tentative =
+        rise->recovering || curve->count - onset < 8 ||
+        (rise->ratio < UNSTEADY_BLOW_UP &&
+         (launch_counts_steps(context->launch) ? end->progress - start->progress < SETTLED_STEPS
+                                               : lines < SETTLED_LINES));
     metric_list_attach(risen, finding);
     finding_exhibit(finding, loss, "up since %s", show_place(context->launch, start).text);
     if (risen->count > 1 && risen->count <= 3)
         finding_exhibit(finding, risen->series[1], "rose with it");
     else if (risen->count > 1)
         finding_note(finding, "%zu other losses rose with it", risen->count - 1);
-    if (rise->fall > 1.3 && fabs(rise_undoes(rise) - 1) < 0.2)
+    if (rise->fall > learnt && fabs(rise_undoes(rise) - 1) < 0.2)
         finding_note(finding, "that is where it began, so what the model had learnt is lost");
     finding_number(finding, "from", rise->low);
     finding_number(finding, "to", rise->now);
@@ -130,7 +148,7 @@ static void judge(struct rule_context *context, const struct curve *curve)
     size_t looked_at = add_risen_parts(context, curve->series, &risen);
     /* With no total, one term may well rise as the others fall. */
     if ((curve->series->meaning.traits & TRAIT_TOTAL) || 2 * risen.count > looked_at ||
-        (rise.ratio >= BLOW_UP && rise.fall > 1.3))
+        (rise.ratio >= BLOW_UP && rise.fall > learnt))
         report_rise(context, curve, &rise, &risen);
 }
 
@@ -140,10 +158,10 @@ static void check(struct rule_context *context)
     if (!loss)
         return;
     struct curve curve = curve_resumed(context->launch, loss);
-    if ((double)curve.count < threshold(context, &thresholds[LASTING]) + 2 || curve.inherited == curve.count)
-        not_checked(context, "the loss has too few points");
-    else
+    if (curve.inherited < curve.count)
         judge(context, &curve);
+    if (curve.count < FEWEST_VALUES || curve.inherited == curve.count)
+        not_checked(context, "the loss has too few points");
     curve_free(&curve);
 }
 

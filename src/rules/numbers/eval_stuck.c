@@ -4,6 +4,7 @@
 
 #include "rules/numbers/numbers.h"
 #include "rules/numbers/scores.h"
+#include "stats/pace.h"
 #include "stats/robust.h"
 #include "stats/select.h"
 
@@ -18,7 +19,7 @@ static const struct threshold thresholds[] = {
         {"evaluations", 5, 2, 1e6,
          "Evaluations with no change; twice as many early in a run whose loss falls. The first few are often 0."},
     [EPOCHS] =
-        {"epochs", 20, 0, 1e9,
+        {"epochs", 12, 0, 1e9,
          "Epochs before which a run whose loss falls is still early. Detection and OCR scores can be 0 for 10."},
     [GOOD] = {"good", 0.9, 0, 1,
               "The share of a perfect score from which a constant one is saturated, not stuck."},
@@ -27,6 +28,7 @@ static const struct threshold thresholds[] = {
 
 enum {
     FEWEST_EVALUATIONS = 3,
+    LUCK = 4,         /* how many times nil a score may be by chance */
     MOST_SCORES = 64, /* that are looked at */
 };
 
@@ -43,7 +45,7 @@ static bool is_poor_constant(const struct rule_context *context, const struct cu
     const struct series *score = curve->series;
     double value = curve->values[start], unit = score_unit(score);
     if ((score->meaning.traits & TRAIT_LOWER_IS_BETTER) ||
-        value >= threshold(context, &thresholds[GOOD]) * unit || score->resolution > 0.011 * unit)
+        value >= threshold(context, &thresholds[GOOD]) * unit)
         return false;
     /* A score that climbed to its value has converged. One that fell to it, or never left it, has not. */
     if (start == 0)
@@ -52,17 +54,32 @@ static bool is_poor_constant(const struct rule_context *context, const struct cu
            (start <= 2 && value < 1.1 * curve->values[0]);
 }
 
+/* Where the last run of nil scores, or of one repeated score, begins. A lucky hit or two do not end it. */
+static size_t rut_start(const struct curve *curve, double value, bool is_nil)
+{
+    size_t start = curve->count, misses = 0;
+    for (size_t i = curve->count; i-- > 0;) {
+        double score = curve->values[i];
+        if (is_nil ? score_is_nil(curve->series, score) : score == value)
+            start = 3 * misses < curve->count - i ? i : start;
+        else if (is_nil ? score_is_nil(curve->series, score / LUCK) : fabs(score - value) < value / 50)
+            misses++;
+        else
+            break;
+    }
+    return start;
+}
+
 static struct rut rut_of(const struct rule_context *context, const struct curve *curve)
 {
-    size_t start = curve->count;
-    if (start == curve->inherited || !score_has_floor(curve->series))
+    if (curve->count == curve->inherited || !score_has_floor(curve->series))
         return (struct rut){0};
-    double last = curve->values[start - 1];
+    size_t few = curve->count < 3 ? 1 : 3;
+    double last = level_of(curve->values + curve->count - few, few);
     bool is_nil = score_is_nil(curve->series, last);
-    while (start > 0 && (is_nil ? score_is_nil(curve->series, curve->values[start - 1])
-                                : curve->values[start - 1] == last))
-        start--;
-    size_t length = curve->count - start;
+    size_t start = rut_start(curve, last, is_nil), length = curve->count - start;
+    if (length == 0)
+        return (struct rut){0};
     /* A tiny score that keeps climbing is on its way. */
     if (is_nil ? last > 0 && trend_of(curve->values + start, length).agreement > 0.6
                : !is_poor_constant(context, curve, start))
@@ -134,8 +151,9 @@ static bool is_past_halfway(const struct rule_context *context)
     const struct progress *lead = launch_lead(context->launch);
     if (context->status == STATUS_FINISHED || !lead)
         return context->status == STATUS_FINISHED;
-    if (!isnan(lead->epoch_total))
-        return 2 * lead->last.epoch >= lead->epoch_total;
+    double epochs = launch_planned_epochs(context->launch);
+    if (!isnan(epochs) && !isnan(lead->last.epoch))
+        return 2 * lead->last.epoch >= epochs;
     return !lead->steps_restart && isnan(lead->last.epoch) && 2 * (double)lead->last.step >= lead->step_total;
 }
 
@@ -152,7 +170,7 @@ static bool lasts_long(const struct rule_context *context, const struct survey *
     bool one_answer = !rut->is_nil && survey->any_nil;
     if (fell_to_it || one_answer || is_past_halfway(context) || epoch >= 2 * early)
         return length >= needed;
-    return length >= 2 * needed && !(epoch < early && length < 4 * needed);
+    return length >= 2 * needed && !(rut->is_nil && epoch < early && length < 4 * needed);
 }
 
 static void advise(const struct rule_context *context, const struct survey *survey, struct finding *finding)
@@ -183,7 +201,9 @@ static void check(struct rule_context *context)
     }
     struct survey survey = survey_scores(context, score);
     if (!survey.lead || !lasts_long(context, &survey)) {
-        if (survey.lead || survey.evaluations < FEWEST_EVALUATIONS)
+        if (survey.lead)
+            not_checked(context, "the score has not moved yet, but it is too early to call it stuck");
+        else if (survey.evaluations < FEWEST_EVALUATIONS)
             not_checked(context, "there are too few evaluations");
         return;
     }

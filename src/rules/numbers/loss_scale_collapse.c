@@ -24,6 +24,7 @@ static const struct threshold thresholds[] = {
 
 enum {
     LOW_CUTS = 4,          /* at or below the floor, these are enough by themselves */
+    MOST_HALVINGS = 2100,  /* that a double allows */
     DOUBLING_STEPS = 2000, /* the longest that the common scalers wait before they double */
 };
 
@@ -55,8 +56,11 @@ static struct descent descent_of(const struct series *scale, double floor, doubl
                               .low_cuts = is_message && top->last <= floor,
                               .last_cut = &top->last_at};
     for (const struct bucket *bucket = top + 1; bucket < scale->buckets + scale->bucket_count; bucket++) {
-        double cuts =
-            bucket->falls ? fmax(bucket->falls, fmin(log2(bucket[-1].last / bucket->last), 1e4)) : 0;
+        double halvings = bucket->last > 0 ? log2(bucket[-1].last / bucket->last) : 1;
+        double cuts = bucket->falls ? fmax(bucket->falls, fmin(halvings, MOST_HALVINGS)) : 0;
+        cuts = bucket->falls && bucket->last == 0 && !is_message
+                   ? fmax(cuts, log2(bucket[-1].last / hopeless))
+                   : cuts;
         if (is_message && bucket->first_at.progress - bucket[-1].last_at.progress < quiet_steps)
             cuts = fmax(cuts, bucket->count);
         descent.cuts += cuts;

@@ -8,13 +8,17 @@
 
 enum {
     RATIO,
+    LONE_RATIO,
     SURENESS,
     UNDONE
 };
 
 static const struct threshold thresholds[] = {
-    [RATIO] = {"ratio", 3, 1.1, 1e12,
-               "How many times its recent level the loss must reach. A hard batch adds less."},
+    [RATIO] =
+        {"ratio", 2, 1.1, 1e12,
+         "How many times its recent level the loss must reach, if it takes several lines to come back."},
+    [LONE_RATIO] = {"lone-ratio", 4, 1.1, 1e12,
+                    "The same if it is back at once. A hard batch adds less, and harms nothing."},
     [SURENESS] =
         {"sureness", 7, 0, 1e3,
          "Standard deviations, on a log scale, by which it must stand out. Losses have heavy tails."},
@@ -29,6 +33,8 @@ enum {
     RECENT = 12,      /* values that give the level */
     SURROUNDING = 80, /* values that give the usual range */
     RECOVERY = 3,     /* values that must be back down */
+    WOUND = 3,        /* values that are up when the weights were hit, and not just one batch was hard */
+    WILD = 10,        /* no batch is this many times harder than the untrained model found the data */
     HABIT = 6,        /* this many spikes are the nature of the data, if they are also frequent */
 };
 
@@ -54,18 +60,20 @@ static double level_before(const double *logs, size_t index)
 /* The deviation of single points, from how high they usually reach: merged buckets keep their peaks. */
 static double usual_deviation(const struct scan *scan, const struct spike *spike)
 {
-    double excess[2 * SURROUNDING];
-    size_t count = 0, total = scan->curve->count;
-    for (size_t i = spike->start - clamp_size(spike->start * 3 / 4, 0, SURROUNDING); i < spike->start; i++)
-        excess[count++] =
+    double before[SURROUNDING], after[SURROUNDING];
+    size_t before_count = clamp_size(spike->start * 3 / 4, 0, SURROUNDING);
+    size_t after_count = clamp_size(scan->curve->count - spike->end, 0, SURROUNDING);
+    for (size_t n = 0, i = spike->start - before_count; n < before_count; n++, i++)
+        before[n] =
             scan->peaks[i] - fmin(level_before(scan->logs, i), scan->logs[i - 1] + scan->least_height);
-    for (size_t i = spike->end; i < total && i < spike->end + SURROUNDING; i++)
-        excess[count++] = scan->peaks[i] - spike->level;
+    for (size_t n = 0; n < after_count; n++)
+        after[n] = scan->peaks[spike->end + n] - spike->level;
+    double reach = quantile_of(before, before_count, 0.9);
+    reach = after_count >= RECENT ? fmax(reach, quantile_of(after, after_count, 0.9)) : reach;
     /* About where the upper tenth of the maxima of that many normal points begins. */
     double deviations = sqrt(2 * log(10 * scan->curve->samples[spike->start].points)) - 0.85;
     size_t from = spike->start - clamp_size(spike->start, 0, SURROUNDING);
-    return fmax(quantile_of(excess, count, 0.9) / deviations,
-                noise_of(scan->logs + from, spike->start - from));
+    return fmax(reach / deviations, noise_of(scan->logs + from, spike->start - from));
 }
 
 /* Follows a jump to where the loss is back down. False if it never is. */
@@ -74,7 +82,7 @@ static bool follow(const struct scan *scan, struct spike *spike)
     size_t down = 0;
     for (size_t i = spike->start + 1; i < scan->curve->count; i++) {
         double height = scan->peaks[spike->peak] - spike->level;
-        down = scan->logs[i] - spike->level < fmin(height, 2 * scan->least_height) / 3 ? down + 1 : 0;
+        down = scan->logs[i] - spike->level < fmin(height, 3 * scan->least_height) / 3 ? down + 1 : 0;
         if (down == RECOVERY) {
             spike->end = i + 1 - RECOVERY;
             spike->height = height;
@@ -88,10 +96,12 @@ static bool follow(const struct scan *scan, struct spike *spike)
 static bool stands_out(const struct scan *scan, const struct spike *spike)
 {
     const struct rule_context *context = scan->context;
-    double fall = scan->opening - spike->level;
-    /* Some losses start a thousand times too high; ten times the usual is plain on any plot. */
-    double needed = fmin(threshold(context, &thresholds[UNDONE]) * fall, 3 * scan->least_height);
-    return spike->height >= fmax(needed, scan->least_height) &&
+    double lone = log(threshold(context, &thresholds[LONE_RATIO]));
+    double least = spike->end - spike->start >= WOUND ? scan->least_height : lone;
+    /* Some losses start a thousand times too high, so no more than about 30 times the level is asked. */
+    double needed =
+        fmin(threshold(context, &thresholds[UNDONE]) * (scan->opening - spike->level), 2.5 * lone);
+    return spike->height >= fmax(needed, least) &&
            spike->height >= threshold(context, &thresholds[SURENESS]) * usual_deviation(scan, spike) &&
            !is_planned_shift(context->launch, scan->curve, spike->start);
 }
@@ -106,7 +116,7 @@ static size_t find_spikes(const struct scan *scan, struct spike *worst)
             level = level_before(scan->logs, i);
             stale = i + RECENT / 3;
         }
-        /* A spike may take a few lines to build, so the scan picks up half the height. */
+        /* A spike may take a few lines to build, so the scan picks it up on the way. */
         if (scan->peaks[i] - level < scan->least_height * 0.8)
             continue;
         struct spike spike = {.start = i, .peak = i, .level = level};
@@ -122,10 +132,11 @@ static size_t find_spikes(const struct scan *scan, struct spike *worst)
     return found_count;
 }
 
-static void report_spike(struct rule_context *context, const struct curve *curve, const struct spike *spike,
+static void report_spike(struct rule_context *context, const struct scan *scan, const struct spike *spike,
                          size_t count)
 {
     const struct launch *launch = context->launch;
+    const struct curve *curve = scan->curve;
     const struct sample *peak = &curve->samples[spike->peak];
     double usual = level_before(curve->values, spike->start);
     struct finding *finding =
@@ -142,7 +153,8 @@ static void report_spike(struct rule_context *context, const struct curve *curve
                         show_stretch(launch, &finding->where, curve->samples[spike->end].at).text);
     if (count > 1)
         finding_note(finding, "that is the highest of %zu spikes", count);
-    if (count >= HABIT && 100 * (double)count > curve_points(curve, 0, curve->count))
+    if (count >= HABIT && 100 * (double)count > curve_points(curve, 0, curve->count) &&
+        scan->peaks[spike->peak] - scan->opening < log(WILD))
         finding->severity = SEVERITY_NOTE;
     note_onset(context, finding);
     finding_help(finding,
@@ -172,7 +184,7 @@ static void judge(struct rule_context *context, const struct curve *curve, bool 
     struct spike worst = {0};
     size_t count = find_spikes(&scan, &worst);
     if (count > 0)
-        report_spike(context, curve, &worst, count);
+        report_spike(context, &scan, &worst, count);
     free(scan.logs);
     free(scan.peaks);
 }
@@ -203,7 +215,7 @@ const struct rule loss_spike_rule = {
         "loss that stays up is `divergence`.\n\n"
         "It leaves alone the first lines, the noise of small batches and of a loss near 0, the jump of an "
         "epoch mean at each epoch's start, warm restarts, and GAN and policy losses. Spikes that are frequent "
-        "all through the run are a note.\n\n"
+        "all through the run are a note, unless one is ten times the starting loss.\n\n"
         "One spike that passes does little harm. Look at the data read at that step. If spikes recur or grow, "
         "clip gradients or lower the learning rate.",
     .thresholds = thresholds,

@@ -24,6 +24,7 @@ static const struct threshold thresholds[] = {
 };
 
 enum {
+    MANY = 20,         /* passing NaNs that are a warning in a log of any length */
     LONGEST_LULL = 20, /* finite points that may lie between the NaNs of one outbreak */
 };
 
@@ -84,8 +85,13 @@ static void add_to_outbreak(struct outbreak *outbreak, const struct series *seri
 static struct outbreak find_outbreak(const struct launch *launch, enum phase phase)
 {
     struct outbreak outbreak = {0};
+    /* The main loss goes first, so that it leads the list and wins a tie. */
+    const struct series *main_loss = launch_series_of(launch, ROLE_LOSS, phase);
+    if (main_loss && has_real_nan(main_loss))
+        add_to_outbreak(&outbreak, main_loss);
     for (size_t i = 0; i < launch->series_count; i++)
-        if (launch->series[i]->phase == phase && has_real_nan(launch->series[i]))
+        if (launch->series[i] != main_loss && launch->series[i]->phase == phase &&
+            has_real_nan(launch->series[i]))
             add_to_outbreak(&outbreak, launch->series[i]);
     return outbreak;
 }
@@ -178,7 +184,8 @@ static struct finding *judge_training(struct rule_context *context, const struct
         return finding;
     }
     if (!outbreak->lasts) {
-        bool is_common = nans >= threshold(context, &thresholds[SHARE]) * (double)first->count;
+        bool is_common =
+            nans >= MANY || nans >= threshold(context, &thresholds[SHARE]) * (double)first->count;
         finding->severity = is_common ? SEVERITY_WARNING : SEVERITY_NOTE;
     }
     finding->tentative = (outbreak->lasts ? trailing_non_finite(first) : nans) < lasting;
@@ -219,6 +226,12 @@ static struct finding *judge(struct rule_context *context)
     return outbreak.first ? judge_evaluation(context, &outbreak) : NULL;
 }
 
+static bool is_from_the_start(const struct launch *launch, const struct finding *finding)
+{
+    return finding->exhibit_count > 0 && !launch_is_resumed(launch) &&
+           finding->where.progress <= series_first(finding->exhibits[0].series).at.progress;
+}
+
 static void check(struct rule_context *context)
 {
     struct finding *finding = judge(context);
@@ -232,6 +245,10 @@ static void check(struct rule_context *context)
             finding,
             "look at the batch that rank %d read at that step, and at its GPU; resume from before it",
             finding->rank);
+    else if (finding->severity == SEVERITY_ERROR && is_from_the_start(context->launch, finding))
+        finding_help(
+            finding,
+            "run one batch in fp32 and check its inputs, its labels and the loaded weights for NaN, and any log, sqrt or division in the loss");
     else if (finding->severity == SEVERITY_ERROR)
         finding_help(
             finding,

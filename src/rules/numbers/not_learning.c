@@ -38,7 +38,7 @@ struct witness {
     bool improves;  /* something is being learnt */
     bool is_decent; /* the model may have been good from the start */
     bool is_dead;   /* the score is nil, or is what guessing gives */
-    double classes; /* if the loss and the score are both those of guessing among this many; else 0 */
+    double classes; /* if the loss, and any score, are those of guessing among this many; else 0 */
 };
 
 /* Guessing among K classes gives a cross-entropy of ln K and an accuracy of 1/K. */
@@ -50,7 +50,19 @@ static double classes_guessed(double loss, double accuracy)
     return fits ? classes : 0;
 }
 
-static struct witness witness_of(const struct launch *launch, double loss_level)
+/* With no accuracy to go by, the loss must start near, and sit closely at, that of a common count. */
+static double classes_suggested(const struct curve *loss)
+{
+    double level = curve_end_level(loss);
+    if (series_first(loss->series).value > 1.5 * level || noise_of(loss->values, loss->count) > level / 50)
+        return 0;
+    for (int classes = 2; classes <= 1000; classes *= classes == 2 ? 5 : 10)
+        if (fabs(level / log(classes) - 1) < 0.005)
+            return classes;
+    return 0;
+}
+
+static struct witness witness_of(const struct launch *launch, const struct curve *loss)
 {
     struct witness witness = {.score = launch_main_score(launch)};
     if (witness.score) {
@@ -58,11 +70,16 @@ static struct witness witness_of(const struct launch *launch, double loss_level)
         double level = curve_end_level(&curve), share = level / score_unit(witness.score);
         bool is_nil =
             curve.count >= 2 && score_has_floor(witness.score) && score_is_nil(witness.score, level);
-        witness.classes = classes_guessed(loss_level, share);
+        witness.classes =
+            score_is_accuracy(witness.score) ? classes_guessed(curve_end_level(loss), share) : 0;
         witness.is_dead = is_nil || witness.classes > 0;
         witness.improves = !is_nil && score_improves(&curve, witness.classes > 0 ? 0.25 : 0.05);
-        witness.is_decent = !witness.is_dead && share > 0.6;
+        /* A score that never moves is that of one answer for everything, however high. */
+        bool moves = curve.count < 4 || share > 0.9 || series_min(witness.score) < series_max(witness.score);
+        witness.is_decent = !witness.is_dead && share > 0.6 && moves;
         curve_free(&curve);
+    } else {
+        witness.classes = classes_suggested(loss);
     }
     const struct series *eval_loss = launch_series_of(launch, ROLE_LOSS, PHASE_EVAL);
     if (eval_loss && witness.classes == 0) {
@@ -119,7 +136,7 @@ static double length_of(const struct rule_context *context, const struct curve *
     double epochs = ceil(last->epoch - fmin(first->epoch, curve->samples[0].at->epoch)) + 1;
     double by_steps = steps / threshold(context, &thresholds[STEPS]) * (is_confirmed ? 4 : 1);
     double by_epochs = epochs / threshold(context, &thresholds[EPOCHS]) * (is_confirmed ? 2 : 1);
-    if (counts_steps(context->launch) && steps < FEWEST_STEPS)
+    if (launch_counts_steps(context->launch) && steps < FEWEST_STEPS)
         return by_steps;
     /* A large data set may not show progress for thousands of steps of its first epoch. */
     double length = fmax(by_steps, by_epochs);
@@ -144,7 +161,10 @@ static void report_flat(struct rule_context *context, const struct curve *curve,
     finding_metric(finding, loss);
     finding_exhibit(finding, loss, "about %s throughout",
                     show_value(level_of(curve->values, curve->count)).text);
-    if (witness->classes > 0)
+    if (witness->classes > 0 && !witness->score)
+        finding_note(finding, "that is ln %.0f, the cross-entropy of guessing among %.0f classes",
+                     witness->classes, witness->classes);
+    else if (witness->classes > 0)
         finding_note(finding,
                      "that is near ln %.0f, and %s is near 1 in %.0f: what guessing among %.0f classes gives",
                      witness->classes, witness->score->name, witness->classes, witness->classes);
@@ -154,13 +174,13 @@ static void report_flat(struct rule_context *context, const struct curve *curve,
         "the model's parameters, and the learning rate%s",
         amp_is_on(context) || launch_first_event(context->launch, EVENT_AMP)
             ? ""
-            : ". If mixed precision is on (the log does not say; --amp declares it), try without it");
+            : ". Is mixed precision on? The log does not say (--amp declares it); if so, run once without it");
 }
 
 static void judge(struct rule_context *context, const struct curve *curve)
 {
     double level = curve_end_level(curve);
-    struct witness witness = witness_of(context->launch, level);
+    struct witness witness = witness_of(context->launch, curve);
     if (witness.improves || witness.is_decent || !is_flat(context, curve, &witness))
         return;
     double length = length_of(context, curve, witness.is_dead);

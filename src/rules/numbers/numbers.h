@@ -45,9 +45,3 @@ struct shown show_stretch(const struct launch *launch, const struct where *from,
 void note_onset(const struct rule_context *context, struct finding *finding);
 /* Whether the loss may rise at `where` by design: the log says so, or a term or a schedule starts there. */
 bool is_planned_shift(const struct launch *launch, const struct curve *loss, size_t index);
-
-static inline bool counts_steps(const struct launch *launch)
-{
-    const struct progress *lead = launch_lead(launch);
-    return lead && lead->counts_steps;
-}

@@ -25,7 +25,9 @@ static const struct sample *jump_before(const struct curve *curve, const struct 
     size_t end = clamp_size(curve_index_at(curve, where->progress) + 1, 0, curve->count);
     size_t start = clamp_size(back(end, JUST_BEFORE + 1), 3, end);
     *usual = level_of(curve->values + back(start, RECENT), start - back(start, RECENT));
-    for (size_t i = start; i<end && * usual> 0; i++)
+    if (!(*usual > 0))
+        return NULL;
+    for (size_t i = start; i < end; i++)
         if (curve->samples[i].peak >= factor * *usual &&
             curve->samples[i].peak_at->progress <= where->progress)
             return &curve->samples[i];
@@ -66,6 +68,14 @@ static void note_norm(const struct launch *launch, struct finding *finding)
     }
 }
 
+static bool leaps(const double *rates, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (rates[i] >= RATE_JUMP * rates[i - 1])
+            return true;
+    return false;
+}
+
 static void note_rate(const struct launch *launch, struct finding *finding)
 {
     const struct series *rate = launch_series_of(launch, ROLE_LEARNING_RATE, PHASE_TRAIN);
@@ -78,7 +88,7 @@ static void note_rate(const struct launch *launch, struct finding *finding)
         if (now[0] > now[-1] && now[-1] > now[-2] && now[0] < RATE_JUMP * now[-2])
             finding_note(finding, "%s was still rising then, and had reached %s", rate->name,
                          show_value(*now).text);
-        else if (at > JUST_BEFORE && *now > 0)
+        else if (at > JUST_BEFORE && *now > 0 && leaps(now - JUST_BEFORE, JUST_BEFORE + 1))
             note_jump(launch, finding, rate, RATE_JUMP);
     }
     curve_free(&curve);

@@ -28,11 +28,11 @@ static const struct threshold thresholds[] = {
 
 enum {
     LASTING = 3,
-    SURENESS = 4,
+    SURENESS = 3,
 };
 
-/* Kendall's tau from which a stretch is a climb, and not a bump. */
-static const double steady = 0.5;
+/* Kendall's tau from which a stretch is a climb, and not a bump. It may level off as the rate decays. */
+static const double steady = 0.3;
 
 static size_t lowest_value(const struct curve *curve)
 {
@@ -66,7 +66,7 @@ static void report_climb(struct rule_context *context, const struct curve *eval,
     finding_number(finding, "best", eval->values[best]);
     struct shown best_place = show_place(launch, eval->samples[best].at);
     finding_exhibit(finding, eval->series, "in evaluation: lowest at %s", best_place.text);
-    finding_exhibit(finding, train->series, "in training: still falling");
+    finding_exhibit(finding, train->series, "in training: falls");
 
     const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
     struct point top = score ? series_best(score) : (struct point){0};
@@ -86,7 +86,11 @@ static void judge(struct rule_context *context, const struct curve *eval, const 
     struct curve train = curve_of(loss);
     size_t from =
         rise.lowest < eval->inherited ? 0 : curve_index_at(&train, eval->samples[rise.lowest].at->progress);
-    if (curve_falls(&train, from, threshold(context, &thresholds[TRAINING_FALL])))
+    /* A training loss that has all but reached its floor shows its fall only from further back. */
+    double fall = threshold(context, &thresholds[TRAINING_FALL]);
+    if (curve_falls(&train, from, fall) ||
+        (curve_falls(&train, 0, 10 * fall) && from < train.count &&
+         curve_end_level(&train) <= level_of(train.values + from, (train.count - from + 9) / 10)))
         report_climb(context, eval, &rise, &train);
     curve_free(&train);
 }

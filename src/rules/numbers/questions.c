@@ -54,7 +54,7 @@ bool losses_need_not_fall(const struct launch *launch)
 bool amp_is_on(const struct rule_context *context)
 {
     const struct launch *launch = context->launch;
-    if (context->options->amp)
+    if (context->options->amp || launch_first_event(launch, EVENT_SCALE_EXHAUSTED))
         return true;
     for (size_t i = 0; i < launch->series_count; i++) {
         const struct series *scale = launch->series[i];

@@ -24,8 +24,17 @@ double score_unit(const struct series *score)
 bool score_is_nil(const struct series *score, double value)
 {
     if (score->meaning.traits & TRAIT_LOWER_IS_BETTER)
-        return value == 1 || value == 100;
-    return value <= nil;
+        return value == score_unit(score);
+    return value <= nil * score_unit(score);
+}
+
+bool score_is_accuracy(const struct series *score)
+{
+    static const char *const signs[] = {"acc", "Acc", "ACC", "top", "Top", "rec@1", "rec1", "orrect"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(score->name, signs[i]))
+            return true;
+    return false;
 }
 
 bool score_has_floor(const struct series *score)

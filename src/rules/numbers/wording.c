@@ -38,9 +38,12 @@ void metric_list_attach(const struct metric_list *list, struct finding *finding)
 
 struct shown show_stretch(const struct launch *launch, const struct where *from, const struct where *to)
 {
-    double count = round(to->progress - from->progress), epochs = floor(to->epoch - from->epoch);
-    const char *unit = counts_steps(launch) ? "step" : "line";
-    if (epochs >= (counts_steps(launch) ? 5 : 1)) {
+    double count = round(to->progress - from->progress), epochs = round(to->epoch - from->epoch);
+    /* From a whole epoch's start to another's end, both count. */
+    if (from->epoch == floor(from->epoch) && to->epoch == floor(to->epoch) && epochs > 0)
+        epochs += to->step == NO_STEP || to->step >= from->step;
+    const char *unit = launch_counts_steps(launch) ? "step" : "line";
+    if (epochs >= (launch_counts_steps(launch) ? 5 : 1)) {
         count = epochs;
         unit = "epoch";
     }

@@ -63,7 +63,7 @@ static bool lasts_long(const struct rule_context *context, const struct series *
     if (rate->bucket_count - start < FEWEST_LINES)
         return false;
     /* Where steps are not counted, a line is most often several, and an epoch many. */
-    if (!counts_steps(context->launch))
+    if (!launch_counts_steps(context->launch))
         steps = fmax(2 * steps, 100 * (end.epoch - since->epoch));
     if (prints_exactly(rate))
         return steps >= threshold(context, &thresholds[STEPS]) && share >= 0.05;

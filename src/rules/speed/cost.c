@@ -9,9 +9,9 @@ char *describe_cost(const struct launch *launch, double seconds)
     double gpu_hours = seconds / 3600 * launch_world_size(launch);
     if (launch_world_size(launch) < 2 || gpu_hours < 0.1)
         return xstrdup(show_duration(seconds).text);
-    return xsprintf("%s (%s GPU-hours)", show_duration(seconds).text,
-                    gpu_hours < 10 ? show_value(round(gpu_hours * 10) / 10).text
-                                   : show_count(gpu_hours).text);
+    if (gpu_hours < 10)
+        return xsprintf("%s (%.1f GPU-hours)", show_duration(seconds).text, gpu_hours);
+    return xsprintf("%s (%s GPU-hours)", show_duration(seconds).text, show_count(gpu_hours).text);
 }
 
 void note_cost(const struct rule_context *context, struct finding *finding, double seconds,
@@ -24,7 +24,7 @@ void note_cost(const struct rule_context *context, struct finding *finding, doub
     double lost = seconds * (lead->last.progress - since->progress);
     double ahead = context->status == STATUS_OPEN ? seconds * launch_steps_left(launch) : NAN;
     char *so_far = describe_cost(launch, lost), *to_come = describe_cost(launch, ahead);
-    if (ahead > 0)
+    if (ahead > lost / 20)
         finding_note(finding, "this has cost about %s so far, and will cost %s more by the end", so_far,
                      to_come);
     else

@@ -46,6 +46,12 @@ static bool opens_epoch(const struct curve *curve, size_t i)
            floor(curve->samples[i].at->epoch) > floor(curve->samples[i - 1].at->epoch);
 }
 
+/* The loader's workers start on this step. Where an epoch is short, it may be the only one printed. */
+static bool is_first_batch(const struct series *data, const struct where *at)
+{
+    return data->meaning.smoothing <= SMOOTHING_WINDOW && (at->step == 0 || at->step == 1);
+}
+
 static struct waits measure_waits(const struct rule_context *context, const struct curve *data,
                                   const struct curve *steps)
 {
@@ -54,7 +60,7 @@ static struct waits measure_waits(const struct rule_context *context, const stru
     for (size_t i = 1; i < data->count; i++) {
         const struct where *at = data->samples[i].at;
         size_t step = clamp_size(curve_index_at(steps, at->progress), 0, steps->count - 1);
-        if (at->progress < start || steps->values[step] <= 0)
+        if (at->progress < start || is_first_batch(data->series, at) || steps->values[step] <= 0)
             continue;
         double wait = data->values[i] * data->series->meaning.scale, share = wait / steps->values[step];
         waits.shares[waits.count++] = share;

@@ -12,10 +12,10 @@ enum {
 };
 
 static const struct threshold thresholds[] = {
-    [RATIO] = {"ratio", 1.4, 1, 1e6,
+    [RATIO] = {"ratio", 1.3, 1, 1e6,
                "growth after warm-up; caches and fragmentation add up to about a quarter"},
     [MEBIBYTES] = {"mebibytes", 200, 0, 1e9, "the least growth worth reporting"},
-    [MIN_POINTS] = {"min-points", 20, 10, 1e6, "readings needed"},
+    [MIN_POINTS] = {"min-points", 15, 10, 1e6, "readings needed"},
     [MIN_STEPS] = {"min-steps", 100, 0, 1e9, "steps needed; allocators take about that long to settle"},
     {0},
 };
@@ -46,25 +46,33 @@ static bool climbs_evenly(const double levels[BLOCKS], double direction)
     return even > 0 && rising >= RISES - 1 && direction * (levels[BLOCKS - 1] - levels[BLOCKS - 3]) > even;
 }
 
-/* Its ratio is 0 if the series does not keep growing. */
-static struct growth growth_of(const struct rule_context *context, const struct curve *curve)
+/* Its ratio is 0 if the series does not keep growing from about value `from` on. */
+static struct growth growth_from(const struct rule_context *context, const struct curve *curve, size_t from)
 {
     const struct meaning *meaning = &curve->series->meaning;
     double levels[BLOCKS], direction = meaning->traits & TRAIT_FREE ? -1 : 1;
-    block_levels(curve->values, curve->count, levels, BLOCKS);
-    size_t start = block_start(curve->count, BLOCKS, 1), end = curve->count - 1;
-    struct growth growth = {curve->series,
-                            level_of(curve->values + start - 1, 3) * meaning->scale,
-                            level_of(curve->values + end - 2, 3) * meaning->scale,
-                            0,
-                            0,
-                            *curve->samples[start].at};
+    block_levels(curve->values + from, curve->count - from, levels, BLOCKS);
+    size_t start = from + block_start(curve->count - from, BLOCKS, 1), end = curve->count - 1;
+    struct growth growth = {.series = curve->series,
+                            .from = level_of(curve->values + start - 1, 3) * meaning->scale,
+                            .to = level_of(curve->values + end - 2, 3) * meaning->scale,
+                            .since = *curve->samples[start].at};
     double added = direction * (growth.to - growth.from);
     /* With no known unit there is no size to hold to a floor. */
     bool is_large = meaning->scale == 1 || added >= threshold(context, &thresholds[MEBIBYTES]) * 1024 * 1024;
     if (is_large && growth.from > 0 && climbs_evenly(levels, direction))
         growth.ratio = pow(growth.to / growth.from, direction);
     growth.per_step = added / curve_steps(curve, start, end);
+    return growth;
+}
+
+/* A leak may begin at any time, so ever shorter ends of the run are tried, down to its last fifth. */
+static struct growth growth_of(const struct rule_context *context, const struct curve *curve)
+{
+    struct growth growth = {0};
+    for (size_t rest = curve->count; growth.ratio == 0 && rest >= BLOCKS && 5 * rest >= curve->count;
+         rest -= rest / 5)
+        growth = growth_from(context, curve, curve->count - rest);
     return growth;
 }
 
@@ -87,9 +95,8 @@ static void report_growth(struct rule_context *context, const struct growth *gro
     finding_metric(finding, series);
     finding_number(finding, "ratio", growth->ratio);
     finding_exhibit(finding, series, "no sign of levelling off");
-    const struct progress *lead = launch_lead(context->launch);
     double ahead = growth->per_step * launch_steps_left(context->launch);
-    if (lead && lead->counts_steps && isfinite(growth->per_step))
+    if (launch_counts_steps(context->launch) && isfinite(growth->per_step))
         finding_note(finding, "that is %s every 1000 steps",
                      show_memory(series, 1000 * growth->per_step).text);
     if (!is_free && ahead > 0 && context->status == STATUS_OPEN)
@@ -104,9 +111,8 @@ static void report_growth(struct rule_context *context, const struct growth *gro
 
 static bool is_long_enough(const struct rule_context *context, const struct curve *curve)
 {
-    const struct progress *lead = launch_lead(context->launch);
     return (double)curve->count >= threshold(context, &thresholds[MIN_POINTS]) &&
-           (!lead || !lead->counts_steps ||
+           (!launch_counts_steps(context->launch) ||
             curve_steps(curve, 0, curve->count - 1) >= threshold(context, &thresholds[MIN_STEPS]));
 }
 
@@ -138,7 +144,7 @@ const struct rule memory_growth_rule = {
     .severity = SEVERITY_WARNING,
     .summary = "memory use keeps growing",
     .explanation =
-        "GPU or host memory rises through the whole run at a fairly even rate and is still rising at the end, so a "
+        "GPU or host memory rises at a fairly even rate, for a fifth of the run or more, and is still rising at the end, so a "
         "long enough run will be killed.\n\n"
         "Most logs print a peak, which can only rise. Growth during warm-up, a few jumps (the first evaluation, a "
         "larger batch or image) and a rise that flattens out are left alone.\n\n"

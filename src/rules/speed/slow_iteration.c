@@ -92,7 +92,8 @@ static bool is_alarm(const struct finding *finding)
 static void explain(struct rule_context *context, struct finding *finding, const struct pace *pace,
                     double limit)
 {
-    if (is_alarm(found(context, cpu_fallback_rule.name)) || is_alarm(found(context, data_bottleneck_rule.name)))
+    if (is_alarm(found(context, cpu_fallback_rule.name)) ||
+        is_alarm(found(context, data_bottleneck_rule.name)))
         return;
     char *reason = context->options->max_step_time > 0 ? NULL : excuse(context, pace, limit);
     if (reason) {
@@ -102,7 +103,13 @@ static void explain(struct rule_context *context, struct finding *finding, const
         return;
     }
     struct device_verdict device = device_verdict(context->launch);
-    note_device(finding, &device);
+    /* Jobs with several ranks or a loss scaler are seldom on a CPU, whether or not the log says so. */
+    const struct event *precision = launch_last_event(context->launch, EVENT_AMP);
+    if (device.use == USE_UNKNOWN &&
+        (launch_world_size(context->launch) > 1 || (precision && precision->value != PRECISION_FP32)))
+        device.use = USE_GPU;
+    else
+        note_device(finding, &device);
     finding_help(finding,
                  device.use == USE_GPU
                      ? "watch nvidia-smi for a low load or another process on the GPU, look for a debug "

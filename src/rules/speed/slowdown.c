@@ -6,6 +6,7 @@
 
 enum {
     RATIO,
+    NOTE_RATIO,
     MIN_POINTS,
     MIN_STEPS
 };
@@ -13,6 +14,7 @@ enum {
 static const struct threshold thresholds[] = {
     [RATIO] = {"ratio", 1.8, 1, 1e6,
                "how many times longer a step has become; shared machines drift by up to about 1.5"},
+    [NOTE_RATIO] = {"note-ratio", 1.5, 1, 1e6, "the same for a note"},
     [MIN_POINTS] = {"min-points", 5, 2, 1e6, "timings needed on each side of the change"},
     [MIN_STEPS] = {"min-steps", 30, 0, 1e9,
                    "steps needed on each side; prefetched batches make the first few fast"},
@@ -30,45 +32,47 @@ struct slowing {
     double before, after;
 };
 
-/* The first value from which the curve stays past the point a third of the way up. */
-static size_t onset_of(const struct curve *curve, size_t split, double before, double after, size_t window)
+/*
+ * Times often have two modes (with and without a pause), between which a median can flip. So the fast and
+ * the slow steps must both have slowed; or else nearly every step is now slower than nearly all were.
+ */
+static bool all_steps_slowed(const double *early, size_t early_count, const double *late, size_t late_count,
+                             double ratio)
 {
-    double bar = before + (after - before) / 3;
-    size_t onset = split;
-    while (onset > window && level_of(curve->values + onset - window, window) > bar)
-        onset -= window / 2;
-    onset = onset > window ? onset - window / 2 : onset;
-    while (onset + 1 < curve->count && curve->values[onset] <= bar)
-        onset++;
-    return onset;
+    double fast = quantile_of(late, late_count, 0.2), was_slow = quantile_of(early, early_count, 0.8);
+    return fast > was_slow || (fast > ratio * quantile_of(early, early_count, 0.2) &&
+                               quantile_of(late, late_count, 0.8) > ratio * was_slow);
 }
 
-static bool find_slowing(const struct rule_context *context, const struct curve *curve,
+static bool is_long_enough(const struct rule_context *context, const struct curve *curve, size_t from,
+                           size_t to)
+{
+    return (double)(to - from) >= threshold(context, &thresholds[MIN_POINTS]) &&
+           (!launch_counts_steps(context->launch) ||
+            curve_steps(curve, from ? from - 1 : 0, to - 1) >= threshold(context, &thresholds[MIN_STEPS]));
+}
+
+static bool find_slowing(const struct rule_context *context, const struct curve *curve, double ratio,
                          struct slowing *slowing)
 {
-    size_t least = (size_t)threshold(context, &thresholds[MIN_POINTS]);
-    size_t margin = (size_t)fmax((double)least, fmin(LEAST_PART * (double)curve->count, LONG_STRETCH));
-    if (curve->count < 2 * margin)
-        return false;
-    /* Ranks find a change anywhere but weigh it by length, so a late one is also sought in the end alone. */
-    struct change change = change_of(curve->values, curve->count, margin);
-    size_t tail = curve->count > 4 * margin ? curve->count - 4 * margin : 0;
-    struct change late = change_of(curve->values + tail, curve->count - tail, margin);
-    size_t split = late.after * change.before > change.after * late.before ? tail + late.index : change.index;
-
     const double *values = curve->values;
-    size_t rest = curve->count - split, early = clamp_size(split / 2, least, split);
-    size_t final = clamp_size(rest / 2, margin, rest);
-    double before = level_of(values + (split - early) / 2, early),
-           after = level_of(values + curve->count - final, final);
-    before = fmin(before, level_of(values, split));
-    double ratio = threshold(context, &thresholds[RATIO]), middle = sqrt(before * after);
-    double steps = threshold(context, &thresholds[MIN_STEPS]);
-    *slowing = (struct slowing){onset_of(curve, split, before, after, least), before, after};
-    return before > 0 && after > ratio * before && quantile_of(values, split, 0.75) < middle &&
-           quantile_of(values + curve->count - final, final, 0.2) > middle &&
-           level_of(values + curve->count - least, least) > middle && curve_steps(curve, 0, split) >= steps &&
-           curve_steps(curve, split - 1, curve->count - 1) >= steps;
+    size_t count = curve->count, least = (size_t)threshold(context, &thresholds[MIN_POINTS]);
+    size_t margin = (size_t)fmax((double)least, fmin(LEAST_PART * (double)count, LONG_STRETCH));
+    size_t split = crossing_of(values, count, level_of(values + count - margin, margin) / sqrt(ratio));
+    if (split < (margin + 1) / 2 || split + margin > count || !is_long_enough(context, curve, 0, split) ||
+        !is_long_enough(context, curve, split, count))
+        return false;
+
+    /* A gradual slowing was under way before the split, so the old pace is that of the first half. */
+    size_t early = clamp_size(split / 2, least, split),
+           final = clamp_size((count - split) / 3, margin, count - split);
+    const double *late = values + count - final;
+    early = level_of(values, early) < level_of(values, split) / 1.1 ? early : split;
+    double before = level_of(values, early), after = level_of(late, final);
+    size_t onset = crossing_of(values, count, before + (after - before) / 3);
+    *slowing = (struct slowing){onset < split ? onset : split, before, after};
+    return before > 0 && after > ratio * before && all_steps_slowed(values, early, late, final, ratio) &&
+           level_of(values + count - least, least) > sqrt(before * after);
 }
 
 /* How many times its earlier level a series is after `progress`; NaN if that is unknown. */
@@ -146,7 +150,9 @@ static void report_slowing(struct rule_context *context, const struct curve *cur
     if (series->origin == ORIGIN_PRINTED)
         finding_metric(finding, series);
     finding_number(finding, "ratio", ratio);
-    finding_exhibit(finding, series, "%.1f times slower", ratio);
+    finding_exhibit(finding, series, "%.1f times slower%s", ratio,
+                    series->meaning.smoothing == SMOOTHING_RUN_MEAN ? "; this mean over the run lags behind"
+                                                                    : "");
     const char *reason = heavier_steps(context->launch, curve, slowing->onset);
     if (reason) {
         finding->severity = SEVERITY_NOTE;
@@ -157,6 +163,8 @@ static void report_slowing(struct rule_context *context, const struct curve *cur
         in_seconds ? level_of(curve->values + slowing->onset, curve->count - slowing->onset) - slowing->before
                    : NAN;
     note_cost(context, finding, added, onset);
+    if (ratio <= threshold(context, &thresholds[RATIO]))
+        finding->severity = SEVERITY_NOTE;
     explain(context, finding, onset->progress, added);
 }
 
@@ -169,14 +177,15 @@ static void check(struct rule_context *context)
         not_checked(context, "the log has no step times or timestamps");
         return;
     }
-    struct curve curve = pace_curve(context->launch, series);
+    struct curve curve = pace_curve_unsmoothed(context->launch, series);
+    double ratio = threshold(context, &thresholds[RATIO]);
     struct slowing slowing;
     if ((double)curve.count < 2 * threshold(context, &thresholds[MIN_POINTS]))
         not_checked(context, "too few steps were timed");
-    else if (find_slowing(context, &curve, &slowing))
+    else if (find_slowing(context, &curve, ratio, &slowing) ||
+             find_slowing(context, &curve, fmin(ratio, threshold(context, &thresholds[NOTE_RATIO])),
+                          &slowing))
         report_slowing(context, &curve, &slowing, pace.series);
-    else if (series->meaning.smoothing == SMOOTHING_RUN_MEAN)
-        not_checked(context, "the only step time is a mean over the whole run");
     curve_free(&curve);
 }
 
@@ -186,7 +195,7 @@ const struct rule slowdown_rule = {
     .summary = "the step time grew and stayed up",
     .explanation =
         "The run had a steady pace, lost it, suddenly or bit by bit, and is still slow on its last lines. Without "
-        "a step time, a printed throughput serves.\n\n"
+        "a step time, a printed throughput serves. A mean over the whole run is taken apart first.\n\n"
         "Pauses for evaluation and checkpoints, the slow start of each epoch, and a slow spell that ended are left "
         "alone. Where the steps hold more work than before (a growing batch, longer rollouts, a planned change of "
         "recipe) the finding is only a note.\n\n"

@@ -81,8 +81,8 @@ static void report_straggler(struct rule_context *context, const struct timing *
     finding->tentative = (double)series->count < 3 * threshold(context, &thresholds[MIN_POINTS]);
     finding_metric(finding, series);
     finding_number(finding, "delay", slowest->level - peer->level);
-    finding_exhibit(finding, series, "rank %d", series->rank);
-    finding_exhibit(finding, peer->series, "rank %d, a typical peer", peer->series->rank);
+    finding_exhibit(finding, series, "the slowest");
+    finding_exhibit(finding, peer->series, "a typical peer");
     if (slow_count > 1)
         finding_note(finding, "%zu ranks are slow in all, which may mean one slow node", slow_count);
     finding_note(finding, "every step waits for the slowest rank");
