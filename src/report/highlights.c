@@ -21,9 +21,11 @@ static char *describe_trend(const struct launch *launch, const struct series *se
     struct curve curve = curve_of(series);
     char *caption;
     double start = curve_start_level(&curve), change = curve_end_level(&curve) - start;
+    /* The two levels are each of a tenth of the curve, so they are as sure as that many points make them. */
+    double doubt = 3 * noise_of(curve.values, curve.count) / sqrt((double)clamp_size(curve.count / 10, 1, 9));
     if (curve.count < FEWEST_FOR_A_TREND)
         caption = xstrdup("");
-    else if (fabs(change) <= fmax(least_change * fabs(start), noise_of(curve.values, curve.count)))
+    else if (fabs(change) <= fmax(least_change * fabs(start), doubt))
         caption = xsprintf("level, at about %s", show_value(level_of(curve.values, curve.count)).text);
     else if (fabs(start + change - series->last) <= least_change * fabs(series->last))
         caption = xstrdup(change < 0 ? "fell" : "rose");

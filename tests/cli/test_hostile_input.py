@@ -15,7 +15,8 @@ from input_support import TRACEBACK, InputTest, steps
 from support import SANITIZED, TRAINVET
 
 MIB = 1 << 20
-MANY = 50000 if SANITIZED else 1000000
+# TRAINVET_MANY=1000000 runs these at full size, which takes a minute.
+MANY = int(os.environ.get("TRAINVET_MANY", 100000))
 
 
 def cap_memory(mebibytes=64):
@@ -43,39 +44,39 @@ class Limits(InputTest):
         self.assertEqual((status, said.count(",loss,")), (2, 5))
         self.assertIn("limit of 1 MiB", said)
 
-    def test_a_million_names(self):
+    def test_endless_names(self):
         status, said = self.capped("check", (f"step {i} loss: 1.5 {word(i)}_loss: 2.5\n".encode() for i in range(MANY)))
         self.assertEqual(status, 2, said)
         self.assertIn("limit", said)
 
-    def test_a_million_names_in_json(self):
+    def test_endless_names_in_json(self):
         status, said = self.capped("check", (b'{"step": %d, "%b_loss": 2}\n' % (i, word(i).encode()) for i in range(MANY)))
         self.assertEqual(status, 2, said)
         self.assertIn("limit", said)
 
-    def test_a_million_shapes(self):
+    def test_endless_shapes(self):
         chatter = (f"opened {word(i)} in 3 tries\n".encode() for i in range(MANY))
         status, said = self.capped("check", itertools.chain(chatter, [steps(20).encode()]))
         self.assertEqual(status, 0, said)
         self.assertIn("20 steps", said)
 
-    def test_a_million_tracebacks(self):
+    def test_endless_tracebacks(self):
         status, said = self.capped("check", [steps().encode()] + [TRACEBACK.encode() * 1000] * (MANY // 1000))
         self.assertEqual(status, 1, said)
         self.assertIn("error[crash]", said)
         self.assertLess(said.count("\n"), 40)
 
-    def test_a_million_launches(self):
+    def test_endless_launches(self):
         status, said = self.capped("check", [(steps(3) + TRACEBACK).encode() * 1000] * (MANY // 1000))
         self.assertEqual(status, 2, said)
         self.assertIn("limit", said)
 
-    def test_a_million_ranks(self):
+    def test_endless_ranks(self):
         status, said = self.capped("check", (b"[rank%d]: step 1 loss: 2.5\n" % i for i in range(MANY)))
         self.assertEqual(status, 2, said)
         self.assertIn("limit", said)
 
-    def test_a_traceback_with_a_million_frames(self):
+    def test_a_traceback_with_endless_frames(self):
         head, *frame, end = TRACEBACK.encode().splitlines(keepends=True)
         status, said = self.capped("check", [steps().encode(), head, *[b"".join(frame) * 1000] * (MANY // 1000), end])
         self.assertEqual(status, 1, said)

@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the CI page.
+"""Runs the examples of the README and of the pages on CI, input and comparing.
 
 In an `sh` block, each command that starts or pipes into trainvet must exit 0 or 1. In a `console` block the lines
 after each `$ ` command must also be its output, where a line `...` stands for any lines.
@@ -50,11 +50,12 @@ class Examples(CommandTest):
     def test_the_readmes_commands_work(self):
         self.run_commands("README.md")
 
-    def test_the_ci_pages_commands_work(self):
-        self.run_commands("docs/ci.md")
+    def test_the_manuals_commands_work(self):
+        for page in ("ci", "compare", "input"):
+            self.run_commands(f"docs/{page}.md")
 
-    def test_the_readmes_sessions_print_what_they_show(self):
-        for block in blocks("README.md", "console"):
+    def test_sessions_print_what_they_show(self):
+        for block in blocks("README.md", "console") + blocks("docs/compare.md", "console"):
             for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 with self.subTest(command):
                     pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r"\n"

@@ -8,6 +8,7 @@
 enum {
     MAX_GATHERED = 256, /* metrics of one step in the long form; more make a second row */
     PRINTED_BYTES = 32,
+    KNOWN_NAMES = 509,
 };
 
 /* No step takes 30 years, so a larger number is a date; one a thousand times larger is in milliseconds. */
@@ -18,6 +19,12 @@ struct column {
     enum column_kind kind;
     bool is_sent;
     bool has_numbers;
+};
+
+/* JSON records of several kinds take turns, and each turn brings its names again. */
+struct known_name {
+    uint64_t hash;
+    enum column_kind kind;
 };
 
 /* A row as the parser gets it. Its first cell is the time. */
@@ -33,6 +40,7 @@ struct table {
     struct column *columns;
     bool has[COLUMN_KIND_COUNT];
     bool is_long;
+    struct known_name known[KNOWN_NAMES];
     struct names sent_names; /* of the columns that are sent */
     struct row_clock clock;
     bool told_of_dates;
@@ -98,6 +106,15 @@ static bool is_sent(const struct table *table, enum column_kind kind)
     return kind != COLUMN_IGNORED && kind != COLUMN_TIMESTAMP && kind != COLUMN_DATE;
 }
 
+static enum column_kind kind_of(struct table *table, const char *name)
+{
+    uint64_t hash = span_hash(span_of(name)) | 1;
+    struct known_name *known = &table->known[hash % KNOWN_NAMES];
+    if (known->hash != hash)
+        *known = (struct known_name){hash, column_kind_of(name)};
+    return known->kind;
+}
+
 void table_set_columns(struct table *table, const struct names *names)
 {
     if (table->columns && same_names(&table->names, names))
@@ -109,7 +126,7 @@ void table_set_columns(struct table *table, const struct names *names)
     memset(table->has, 0, sizeof table->has);
     const char *name = table->names.text.data;
     for (size_t i = 0; i < names->count; i++, name = next_name(name)) {
-        table->columns[i] = (struct column){.name = name, .kind = column_kind_of(name)};
+        table->columns[i] = (struct column){.name = name, .kind = kind_of(table, name)};
         table->has[table->columns[i].kind] = true;
     }
     table->is_long = table->has[COLUMN_LONG_NAME] && table->has[COLUMN_LONG_VALUE];
