@@ -14,10 +14,9 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT command)
 
 # The man page is written from the command's own help, which a cross build cannot run.
 if(NOT CMAKE_CROSSCOMPILING)
-  add_custom_command(OUTPUT trainvet.1
-                     COMMAND sh ${packaging}/manual.sh $<TARGET_FILE:trainvet> trainvet.1
-                     DEPENDS trainvet ${packaging}/manual.sh ${packaging}/manual.awk VERBATIM)
-  add_custom_target(manual ALL DEPENDS trainvet.1)
+  add_custom_command(TARGET trainvet POST_BUILD BYPRODUCTS trainvet.1
+                     COMMAND sh ${packaging}/manual.sh $<TARGET_FILE:trainvet> trainvet.1 VERBATIM)
+  set_property(TARGET trainvet APPEND PROPERTY LINK_DEPENDS ${packaging}/manual.sh ${packaging}/manual.awk)
   install(FILES ${PROJECT_BINARY_DIR}/trainvet.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
 endif()
 

@@ -8,9 +8,10 @@ import subprocess
 import tempfile
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars",
-         "--remote-debugging-pipe"]
+# Its sandbox cannot start as root or in most containers. It opens only our own files, and can resolve no host.
+FLAGS = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-gpu", "--no-first-run",
+         "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
+         "--hide-scrollbars", "--remote-debugging-pipe"]
 PATIENCE = 180
 
 
@@ -19,15 +20,17 @@ class Browser:
 
     def __init__(self):
         self.profile = tempfile.mkdtemp()
-        flags = FLAGS + ["--user-data-dir=" + self.profile] + (["--no-sandbox"] if os.geteuid() == 0 else [])
         # Chromium reads descriptor 3 and writes descriptor 4.
-        self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", CHROMIUM, *flags],
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", CHROMIUM, *FLAGS,
+                   "--user-data-dir=" + self.profile]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stderr=subprocess.DEVNULL, env={**os.environ, "HOME": self.profile})
         self.unread, self.events, self.calls, self.session = b"", [], 0, {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Network", "Runtime", "Log"):
             self.call(domain + ".enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
 
     def close(self):
         self.process.communicate(b'{"id": 0, "method": "Browser.close"}\0', timeout=PATIENCE)
@@ -66,8 +69,9 @@ class Browser:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
-        while not self.seen("Page.loadEventFired"):
+        loader = self.call("Page.navigate", url=path.as_uri())["loaderId"]
+        while not any(event["name"] == "load" and event["loaderId"] == loader
+                      for event in self.seen("Page.lifecycleEvent")):
             self.receive()
 
     def value(self, expression):
@@ -92,6 +96,9 @@ class Browser:
         self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
         for kind in ("mousePressed", "mouseReleased") if click else ():
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+
+    def press(self, key):
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

@@ -33,3 +33,10 @@ def ranks_log(ranks, slow=None, steps=60):
     return "".join(f"[rank{rank}]: step {step} loss: {falling(step, steps) * noise.uniform(0.9, 1.1):.4f} "
                    f"compute_time: {(0.3 if rank == slow else 0.1) * noise.uniform(0.97, 1.03):.4f} step_time: 0.32\n"
                    for step in range(1, steps + 1) for rank in range(ranks))
+
+
+CRASH = """Traceback (most recent call last):
+  File "train.py", line 12, in <module>
+    share = hits / len(boxes)
+ZeroDivisionError: division by zero
+"""

@@ -95,7 +95,7 @@ class PackageTest(CommandTest):
         call("git", "clone", "--depth", 1, ROOT.as_uri(), clone)
         # With no optimising it builds in a fraction of the time, and packs the same way.
         call("cmake", "-S", clone, "-B", cls.build, "-DCMAKE_BUILD_TYPE=None")
-        call("cmake", "--build", cls.build, "--parallel", os.cpu_count())
+        call("cmake", "--build", cls.build, "--target", "trainvet", "--parallel", os.cpu_count())
 
     def assert_complete(self, prefix, command=None):
         self.write("work/train.log", training_log(turning_nan))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "report/chart/chart.h"
+#include "report/plot/rows.h"
 #include "support.h"
 #include "trainvet/rules.h"
 
@@ -39,9 +40,21 @@ static void any_range_gives_a_usable_axis(void **state)
                 double position = scale_position(scale, values[low] / 2 + values[high] / 2);
                 assert_true(position >= 0 && position <= 1);
                 assert_in_range(scale_ticks(scale, 4, false).count, 2, MOST_TICKS);
+                assert_in_range(fit_rows(scale, 7).count, 4, 7);
             }
         }
     }
+}
+
+static void terminal_labels_are_evenly_spaced(void **state)
+{
+    (void)state;
+    struct rows rows = fit_rows(scale_over(0, 0.063, false), 7);
+    assert_int_equal(rows.count, 7);
+    assert_labels(rows.ticks, "0 0.02 0.04 0.06");
+    for (size_t i = 0; i < rows.ticks.count; i++)
+        assert_int_equal((int)(scale_position(rows.scale, rows.ticks.items[i].value) * 7), 2 * i);
+    assert_labels(fit_rows(scale_over(0.9, 1e6, true), 7).ticks, "1 100 10k 1M");
 }
 
 /* The first chart of one log, in 100 slices. */
@@ -102,6 +115,35 @@ static void thinning_keeps_one_spike_and_one_nan(void **state)
     drawing_free(&drawing);
 }
 
+static void a_slope_has_no_spikes(void **state)
+{
+    (void)state;
+    struct text log = {0};
+    for (int step = 1; step <= 5000; step++)
+        add_steps(&log, step, step, 1 + 9 / (1 + exp((step - 2500) / 100.0)));
+    struct drawing drawing;
+    draw(&drawing, &log);
+    for (size_t i = 0; i < drawing.chart.lines->dot_count; i++)
+        assert_false(drawing.chart.lines->dots[i].extreme);
+    drawing_free(&drawing);
+}
+
+static void a_false_start_is_not_joined_to_the_resume_after_it(void **state)
+{
+    (void)state;
+    struct text log = {0};
+    add_steps(&log, 1, 400, 2);
+    add_steps(&log, 1, 30, 5);
+    text_printf(&log, "Traceback (most recent call last):\n  File \"train.py\", line 3, in <module>\n"
+                      "KeyboardInterrupt\nResuming from checkpoint step_400.pt\n");
+    add_steps(&log, 401, 600, 2);
+    struct drawing drawing;
+    draw(&drawing, &log);
+    assert_string_equal(drawing.chart.lines[0].label, "launches 1-2");
+    assert_int_equal(drawing.chart.lines[1].member_count, 1);
+    drawing_free(&drawing);
+}
+
 static void a_resume_continues_the_line_and_a_restart_does_not(void **state)
 {
     (void)state;
@@ -128,7 +170,7 @@ static void many_ranks_become_a_crowd_and_its_extremes(void **state)
     for (int step = 1; step <= 20; step++)
         for (int rank = 0; rank < 64; rank++)
             text_printf(&log, "[rank%d]: step %d loss: %.3f\n", rank, step,
-                        10.0 / step + (rank == 41) - 0.1 * (rank == 7));
+                        10.0 / step + (rank == 41) - 0.3 * (rank == 7));
     struct drawing drawing;
     draw(&drawing, &log);
     assert_int_equal(drawing.chart.line_count, 3);
@@ -143,6 +185,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(any_range_gives_a_usable_axis),
+        cmocka_unit_test(terminal_labels_are_evenly_spaced),
+        cmocka_unit_test(a_slope_has_no_spikes),
+        cmocka_unit_test(a_false_start_is_not_joined_to_the_resume_after_it),
         cmocka_unit_test(thinning_keeps_one_spike_and_one_nan),
         cmocka_unit_test(a_resume_continues_the_line_and_a_restart_does_not),
         cmocka_unit_test(many_ranks_become_a_crowd_and_its_extremes),

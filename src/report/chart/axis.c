@@ -4,7 +4,8 @@
 #include "report/chart/parts.h"
 
 enum {
-    ENOUGH_PLACES = 5 /* for a long series to make a curve */
+    ENOUGH_PLACES = 5, /* for a long series to make a curve */
+    MOST_SQUEEZE = 20, /* past this, a curve would be lost in its launch */
 };
 
 const char *axis_label(enum axis axis)
@@ -91,7 +92,7 @@ static void reach(struct scale *extent, const struct ruler *ruler, const struct 
         *extent = (struct scale){fmin(extent->low, x), fmax(extent->high, x), false};
 }
 
-static void reach_line(struct scale *extent, const struct chart *chart, const struct line *line)
+static void reach_line(struct scale *extent, const struct line *line)
 {
     for (size_t i = 0; i < line->member_count; i++) {
         const struct series *series = line->members[i].series;
@@ -100,7 +101,11 @@ static void reach_line(struct scale *extent, const struct chart *chart, const st
             reach(extent, &line->rulers[i], &series->buckets[j].last_at);
         }
     }
-    /* The whole launch, so that the charts of a run line up and a metric that stops early shows it. */
+}
+
+/* To the whole launch, so that the charts of a run line up and a metric that stops early shows it. */
+static void reach_launch(struct scale *extent, const struct chart *chart, const struct line *line)
+{
     size_t last = line->member_count - 1;
     const struct progress *lead = launch_lead(launch_of(chart, line->members[last]));
     if (lead && chart->axis != AXIS_NONE) {
@@ -117,8 +122,13 @@ void set_axis(struct chart *chart)
     struct scale extent = {INFINITY, -INFINITY, false};
     for (size_t i = 0; i < chart->line_count; i++) {
         set_rulers(chart, &chart->lines[i]);
-        reach_line(&extent, chart, &chart->lines[i]);
+        reach_line(&extent, &chart->lines[i]);
     }
+    struct scale whole = extent;
+    for (size_t i = 0; i < chart->line_count; i++)
+        reach_launch(&whole, chart, &chart->lines[i]);
+    if (extent.low == extent.high || (extent.high - extent.low) * MOST_SQUEEZE >= whole.high - whole.low)
+        extent = whole;
     if (extent.low == extent.high)
         extent = (struct scale){fmax(extent.low - 1, 0), extent.high + 1, false};
     chart->x = scale_over(extent.low, extent.high, false);

@@ -1,4 +1,5 @@
 /* Turns any number of ranks into the few lines that a reader can tell apart, and a crowd behind them. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "report/chart/lines.h"
@@ -7,6 +8,9 @@
 enum {
     FEW_RANKS = 4 /* up to this many get a colour each */
 };
+
+/* Shares by which the means of two ranks differ. */
+static const double ROUNDING = 1e-9, VISIBLE = 0.05;
 
 struct rank {
     struct member_list part;
@@ -72,20 +76,30 @@ static bool show_blamed(const struct chart *chart, struct ranks *ranks)
     return blamed > 0;
 }
 
-/* None if they all print the same, as they do a learning rate. Else all of a few, or the outer two. */
+static bool lies_apart(double level, double usual, double share)
+{
+    return fabs(level - usual) > share * fabs(usual);
+}
+
+/* All of a few ranks, unless they print the same, as they do a learning rate. Of many, the outliers. */
 static void show_different(struct ranks *ranks)
 {
-    struct rank *highest = ranks->items, *lowest = ranks->items, *end = ranks->items + ranks->count;
-    for (struct rank *rank = ranks->items; rank < end; rank++) {
+    struct rank *highest = ranks->items, *lowest = ranks->items;
+    double usual = 0;
+    for (struct rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
         highest = rank->level > highest->level ? rank : highest;
         lowest = rank->level < lowest->level ? rank : lowest;
+        usual += isfinite(rank->level) ? rank->level / (double)ranks->count : 0;
     }
-    if (highest == lowest)
+    if (ranks->count <= FEW_RANKS) {
+        for (size_t i = 0; i < ranks->count && lies_apart(highest->level, lowest->level, ROUNDING); i++)
+            ranks->items[i].shown = "";
         return;
-    highest->shown = " (highest)";
-    lowest->shown = " (lowest)";
-    for (size_t i = 0; i < ranks->count && ranks->count <= FEW_RANKS; i++)
-        ranks->items[i].shown = "";
+    }
+    if (lies_apart(lowest->level, usual, VISIBLE))
+        lowest->shown = " (lowest)";
+    if (lies_apart(highest->level, usual, VISIBLE))
+        highest->shown = " (highest)";
 }
 
 static char *rank_label(const struct rank *rank)

@@ -51,7 +51,7 @@ static void add_series(struct slice *slices, size_t count, const struct series *
     }
 }
 
-/* How far the extremes of a slice usually lie from its middle; 0 with too few slices to tell. */
+/* How far the extremes of a slice usually lie from its middle; 0 where nearly all hold one point. */
 struct reach {
     double absolute;
     double relative; /* to the level, since noise is larger where a loss is still high */
@@ -69,7 +69,7 @@ static struct reach usual_reach(const struct slice *slices, size_t count)
         }
     }
     struct reach reach = {0};
-    if (found >= 3)
+    if (found >= 3 || (found > 0 && found == count))
         reach = (struct reach){level_of(absolute, found), level_of(relative, found)};
     free(absolute);
     return reach;

@@ -44,6 +44,19 @@ static bool has_room_for_twin(const struct topics *topics, const struct topic *t
            metric->members[0].series->rank == metric->members[metric->count - 1].series->rank;
 }
 
+/* The training curve for an evaluation to join: of `loss` and `train_loss`, the longer. NULL if none. */
+static struct topic *host_of(const struct topics *topics, const struct series *series)
+{
+    struct topic *host = NULL;
+    for (size_t i = topics->count; i-- > 0 && are_twins(topic_series(&topics->items[i]), series);) {
+        struct topic *topic = &topics->items[i];
+        if (has_room_for_twin(topics, topic) &&
+            (!host || topic_series(topic)->count > topic_series(host)->count))
+            host = topic;
+    }
+    return host;
+}
+
 static void group_members(struct topics *topics, size_t count)
 {
     for (size_t next = 0; next < count;) {
@@ -51,14 +64,12 @@ static void group_members(struct topics *topics, size_t count)
         for (; next < count && compare_metrics(metric.members->series, topics->members[next].series) == 0;
              next++)
             metric.count++;
-        struct topic *last = topics->count ? &topics->items[topics->count - 1] : NULL;
-        if (last && has_room_for_twin(topics, last) &&
-            are_twins(topic_series(last), metric.members->series)) {
-            last->twin = metric;
-        } else {
-            struct topic topic = {.metric = metric, .prominence = PROMINENCE_PLAIN, .order = topics->count};
+        struct topic *host = host_of(topics, metric.members->series);
+        struct topic topic = {.metric = metric, .prominence = PROMINENCE_PLAIN, .order = topics->count};
+        if (host)
+            host->twin = metric;
+        else
             APPEND(topics->items, topics->count, topic);
-        }
     }
 }
 
@@ -85,31 +96,45 @@ bool finding_is_on(const struct finding *finding, const struct topic *topic)
     return false;
 }
 
+/* NULL if none shows it. The topics must still be in the order of their metrics. */
+static struct topic *topic_showing(const struct topics *topics, const struct series *series)
+{
+    size_t low = 0, high = topics->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_metrics(topic_series(&topics->items[middle]), series) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* A twin sorts a little after its host. */
+    while (low-- > 0 && compare_quantities(topic_series(&topics->items[low]), series) == 0)
+        if (shows(&topics->items[low], series))
+            return &topics->items[low];
+    return NULL;
+}
+
 /* Moves the topic that shows `series` up to `prominence`, behind those that are already there. */
 static void promote(struct topics *topics, const struct series *series, enum prominence prominence,
                     size_t *order)
 {
-    size_t low = 0, high = topics->count;
-    while (series && high - low > 1) {
-        size_t middle = (low + high) / 2;
-        if (compare_metrics(topic_series(&topics->items[middle]), series) <= 0)
-            low = middle;
-        else
-            high = middle;
-    }
-    struct topic *topic = &topics->items[low];
-    if (series && shows(topic, series) && prominence < topic->prominence) {
+    struct topic *topic = series ? topic_showing(topics, series) : NULL;
+    if (topic && prominence < topic->prominence) {
         topic->prominence = prominence;
         topic->order = (*order)++;
     }
 }
 
-static void promote_faults(struct topics *topics, const struct diagnosis *diagnosis, size_t *order)
+static void promote_faults(struct topics *topics, size_t most_exhibits, size_t *order)
 {
-    for (size_t i = 0; i < diagnosis->finding_count; i++) {
-        const struct finding *finding = diagnosis->findings[i];
-        for (size_t j = 0; j < finding->exhibit_count && finding->severity > SEVERITY_NOTE; j++)
-            promote(topics, finding->exhibits[j].series, PROMINENCE_FAULT, order);
+    for (size_t run = 0; run < topics->run_count; run++) {
+        const struct diagnosis *diagnosis = topics->diagnoses[run];
+        for (size_t i = 0; i < diagnosis->finding_count && topics->looks[run].colour != COLOUR_MUTED; i++) {
+            const struct finding *finding = diagnosis->findings[i];
+            for (size_t j = 0; j < finding->exhibit_count && j < most_exhibits; j++)
+                if (finding->severity > SEVERITY_NOTE)
+                    promote(topics, finding->exhibits[j].series, PROMINENCE_FAULT, order);
+        }
     }
 }
 
@@ -154,8 +179,9 @@ struct topics topics_of(const struct diagnosis *const *diagnoses, size_t run_cou
     if (topics.count == 0)
         return topics;
     size_t order = 0;
-    for (size_t i = 0; i < run_count; i++)
-        promote_faults(&topics, diagnoses[i], &order);
+    /* Every finding's first curve comes before any finding's others. */
+    promote_faults(&topics, 1, &order);
+    promote_faults(&topics, SIZE_MAX, &order);
     for (size_t i = 0; i < run_count; i++)
         promote_headlines(&topics, diagnoses[i]->launch, &order);
     drop_repeats(&topics);

@@ -1,6 +1,7 @@
 #include "report/chart/words.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "report/chart/parts.h"
 
@@ -50,6 +51,14 @@ static void add_ends(struct text *text, const struct line *line, struct course c
         text_printf(text, "%s to %s", show_value(course.first).text, show_value(course.last).text);
 }
 
+static void add_extreme(struct text *text, const char *word, double value, struct course course)
+{
+    struct shown shown = show_value(value);
+    if (!isnan(value) && strcmp(shown.text, show_value(course.first).text) != 0 &&
+        strcmp(shown.text, show_value(course.last).text) != 0)
+        text_printf(text, ", %s %s", word, shown.text);
+}
+
 char *describe_course(const struct chart *chart)
 {
     struct text text = {0};
@@ -58,10 +67,8 @@ char *describe_course(const struct chart *chart)
     const struct line *line = &chart->lines[0];
     struct course course = course_of(line);
     add_ends(&text, line, course);
-    if (course.low < fmin(course.first, course.last))
-        text_printf(&text, ", lowest %s", show_value(course.low).text);
-    if (course.high > fmax(course.first, course.last))
-        text_printf(&text, ", highest %s", show_value(course.high).text);
+    add_extreme(&text, "lowest", course.low, course);
+    add_extreme(&text, "highest", course.high, course);
     if (topic_is_one_value(chart->topics, chart->topic)) {
         struct point point = series_last(line->members->series);
         text_printf(&text, " at %s", show_place(launch_of(chart, *line->members), &point.at).text);

@@ -16,7 +16,8 @@ enum {
 
 struct gallery {
     struct topics topics;
-    char **figures; /* one for each topic; NULL if it was left out */
+    char **figures;                 /* one for each topic; NULL if it has no chart */
+    struct text values[ROLE_COUNT]; /* the topics that have one point */
     size_t drawn[ROLE_COUNT], left_out;
 };
 
@@ -32,30 +33,49 @@ static size_t slices_for(const struct gallery *gallery, const struct topic *topi
     return clamp_size(budget / 2 / sharers / BYTES_PER_SLICE, FEWEST_SLICES, MOST_SLICES);
 }
 
-static void draw_figures(struct gallery *gallery, size_t offset, size_t budget)
+/* Returns the bytes that it took. `offset` is unique to the gallery. */
+static size_t draw_topic(struct gallery *gallery, size_t index, size_t offset, size_t budget)
 {
-    size_t used = 0;
-    for (size_t i = 0; i < gallery->topics.count; i++) {
-        const struct topic *topic = &gallery->topics.items[i];
-        if (used >= budget || gallery->drawn[role_at(gallery, i)] == MOST_OF_A_ROLE) {
-            gallery->left_out++;
-            continue;
-        }
-        struct chart chart =
-            chart_of(&gallery->topics, topic, (struct medium){slices_for(gallery, topic, budget), true});
+    const struct topic *topic = &gallery->topics.items[index];
+    struct chart chart =
+        chart_of(&gallery->topics, topic, (struct medium){slices_for(gallery, topic, budget), true});
+    enum role role = role_at(gallery, index);
+    size_t bytes;
+    if (topic_is_one_value(&gallery->topics, topic)) {
+        size_t before = gallery->values[role].length;
+        add_value(&gallery->values[role], &chart);
+        bytes = gallery->values[role].length - before;
+    } else {
         struct text figure = {0};
-        char *id = xsprintf("log-%zu-%zu", offset, i);
+        char *id = xsprintf("log-%zu-%zu", offset, index);
         add_figure(&figure, &chart, id);
-        used += figure.length;
-        gallery->figures[i] = text_take(&figure);
-        gallery->drawn[role_at(gallery, i)]++;
         free(id);
-        chart_free(&chart);
+        bytes = figure.length;
+        gallery->figures[index] = text_take(&figure);
+        gallery->drawn[role]++;
     }
+    chart_free(&chart);
+    return bytes;
 }
 
-/* Writes the role of topic `first`, and frees its figures. */
-static void add_role(struct text *page, struct gallery *gallery, size_t first)
+static void add_figures(struct text *page, const struct gallery *gallery, size_t first)
+{
+    enum role role = role_at(gallery, first);
+    size_t count = gallery->drawn[role], written = 0;
+    html(page, "<div class=\"charts\">\n");
+    for (size_t i = first; written < count; i++) {
+        if (!gallery->figures[i] || role_at(gallery, i) != role)
+            continue;
+        if (written++ == OPEN_OF_A_ROLE)
+            html(page, "</div><details><summary>%zu more</summary><div class=\"charts\">",
+                 count - OPEN_OF_A_ROLE);
+        text_printf(page, "%s", gallery->figures[i]);
+    }
+    html(page, count > OPEN_OF_A_ROLE ? "</div></details>" : "</div>");
+}
+
+/* `first` is the first topic of its role. */
+static void add_role(struct text *page, const struct gallery *gallery, size_t first)
 {
     static const char *const headings[ROLE_COUNT] = {
         [ROLE_OTHER] = "Other metrics",
@@ -70,37 +90,50 @@ static void add_role(struct text *page, struct gallery *gallery, size_t first)
         [ROLE_LOSS_SCALE] = "Loss scale",
     };
     enum role role = role_at(gallery, first);
-    size_t count = gallery->drawn[role], written = 0;
-    html(page, "<section class=\"role%s\"><h3>%s</h3><div class=\"charts\">\n",
-         count > 1 || first == 0 ? " wide" : "", headings[role]);
-    for (size_t i = first; written < count; i++) {
-        if (!gallery->figures[i] || role_at(gallery, i) != role)
-            continue;
-        if (written++ == OPEN_OF_A_ROLE)
-            html(page, "</div><details><summary>%zu more</summary><div class=\"charts\">",
-                 count - OPEN_OF_A_ROLE);
-        text_printf(page, "%s", gallery->figures[i]);
+    size_t count = gallery->drawn[role];
+    if (count == 0 && gallery->values[role].length == 0)
+        return;
+    html(page, "<section class=\"role%s\"><h3>%s</h3>", count != 1 || first == 0 ? " wide" : "",
+         headings[role]);
+    if (count > 0)
+        add_figures(page, gallery, first);
+    if (gallery->values[role].length > 0)
+        text_printf(page, "<ul class=\"values\">%s</ul>", gallery->values[role].data);
+    html(page, "</section>\n");
+}
+
+static void gallery_free(struct gallery *gallery)
+{
+    for (size_t i = 0; i < gallery->topics.count; i++)
         free(gallery->figures[i]);
-        gallery->figures[i] = NULL;
-    }
-    html(page, count > OPEN_OF_A_ROLE ? "</div></details></section>\n" : "</div></section>\n");
+    for (size_t i = 0; i < ROLE_COUNT; i++)
+        free(gallery->values[i].data);
+    free(gallery->figures);
+    topics_free(&gallery->topics);
 }
 
 void add_gallery(struct text *page, const struct diagnosis *const *diagnoses, size_t count, size_t budget)
 {
     struct gallery gallery = {.topics = topics_of(diagnoses, count, NULL)};
     gallery.figures = xcalloc(gallery.topics.count, sizeof *gallery.figures);
-    draw_figures(&gallery, page->length, budget);
+    for (size_t i = 0, used = 0; i < gallery.topics.count; i++) {
+        if (used < budget && gallery.drawn[role_at(&gallery, i)] < MOST_OF_A_ROLE)
+            used += draw_topic(&gallery, i, page->length, budget);
+        else
+            gallery.left_out++;
+    }
     html(page, "<div class=\"gallery\">");
-    for (size_t i = 0; i < gallery.topics.count; i++)
-        if (gallery.figures[i])
+    bool added[ROLE_COUNT] = {0};
+    for (size_t i = 0; i < gallery.topics.count; i++) {
+        if (!added[role_at(&gallery, i)])
             add_role(page, &gallery, i);
+        added[role_at(&gallery, i)] = true;
+    }
     html(page, "</div>\n");
     if (gallery.left_out > 0)
         html(page,
              "<p class=\"aside\">Not drawn, to keep this page small: %zu more of the metrics. "
              "<code>trainvet plot --metric NAME</code> draws any one.</p>\n",
              gallery.left_out);
-    free(gallery.figures);
-    topics_free(&gallery.topics);
+    gallery_free(&gallery);
 }

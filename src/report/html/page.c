@@ -7,6 +7,7 @@
 #include "report/html/markup.h"
 #include "report/html/parts.h"
 #include "report/summary.h"
+#include "stats/robust.h"
 
 enum {
     /* The part that crosses this is still written whole, which leaves the page under 2 MB. */
@@ -21,6 +22,28 @@ static size_t room_left(const struct text *page)
     return page->length < PAGE_BYTES ? PAGE_BYTES - page->length : 0;
 }
 
+/* The verdict of the whole page. The caller frees it. */
+static char *describe_page(const struct report *report)
+{
+    if (report->comparison && report->comparison->count == 1)
+        return describe_contrast(report->comparison->contrasts);
+    char *verdict, *text;
+    if (report->comparison) {
+        struct report others = *report;
+        others.diagnoses++;
+        others.count--;
+        verdict = describe_tally(&others);
+        text = xsprintf("Against %s, %s", report->diagnoses[0]->run->name, verdict);
+    } else if (report->count == 1 && report->problem_count == 0) {
+        verdict = describe_verdict(report->diagnoses[0]);
+        text = xsprintf("%s: %s", report->diagnoses[0]->run->name, verdict);
+    } else {
+        return describe_tally(report);
+    }
+    free(verdict);
+    return text;
+}
+
 static void add_head(struct text *page, const struct report *report)
 {
     html(page,
@@ -29,14 +52,7 @@ static void add_head(struct text *page, const struct report *report)
          "script-src 'sha256-%s'; base-uri 'none'; form-action 'none'\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
          report_css.sha256, report_js.sha256);
-    if (report->comparison) {
-        html_taking(page, "%s", describe_contrast(&report->comparison->contrasts[0]));
-    } else if (report->count == 1) {
-        html(page, "%s: ", report->diagnoses[0]->run->name);
-        html_taking(page, "%s", describe_verdict(report->diagnoses[0]));
-    } else {
-        html_taking(page, "%s", describe_tally(report));
-    }
+    html_taking(page, "%s", describe_page(report));
     text_printf(page, " - trainvet</title>\n<style>%s</style></head>\n<body><main>\n", report_css.content);
 }
 
@@ -51,44 +67,48 @@ static void add_run(struct text *page, const struct diagnosis *diagnosis, int le
     add_not_checked(page, diagnosis);
 }
 
-/* The worst first, since the page may not have room for all. The caller frees the array. */
-static const struct diagnosis **worst_first(const struct report *report)
+/* Indices of the runs from `first` on, the worst first, since the page may not have room for all. */
+static size_t *worst_first(const struct report *report, size_t first)
 {
-    const struct diagnosis **sorted = NULL;
-    size_t count = 0;
+    size_t *sorted = xcalloc(report->count, sizeof *sorted), count = 0;
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
-        for (size_t i = 0; i < report->count; i++)
+        for (size_t i = first; i < report->count; i++)
             if ((int)verdict_severity(report->diagnoses[i]) == severity)
-                APPEND(sorted, count, report->diagnoses[i]);
+                sorted[count++] = i;
     return sorted;
 }
 
-static void add_row(struct text *rows, const struct diagnosis *diagnosis, size_t index, bool has_section)
+static void add_row(struct text *rows, const struct report *report, size_t index, bool has_section)
 {
+    const struct diagnosis *diagnosis = report->diagnoses[index];
     html(rows, "<tr class=\"%s\"><td>", verdict_class(diagnosis));
     if (has_section)
         html(rows, "<a href=\"#run-%zu\">%s</a>", index, diagnosis->run->name);
     else
         html(rows, "%s", diagnosis->run->name);
     html_taking(rows, "</td><td><em>%s</em></td>", describe_verdict(diagnosis));
-    if (diagnosis_reaches(diagnosis, SEVERITY_WARNING))
+    if (report->comparison)
+        html(rows, "<td>%s</td></tr>\n", report->comparison->contrasts[index - 1].conclusion);
+    else if (diagnosis_reaches(diagnosis, SEVERITY_WARNING))
         html(rows, "<td>%s</td></tr>\n", diagnosis->findings[0]->message);
     else
         html_taking(rows, "<td>%s</td></tr>\n", describe_run(diagnosis));
 }
 
-/* Returns how many runs there was room for. */
-static size_t add_sections(struct text *sections, const struct diagnosis *const *runs, size_t count)
+/* A run of a comparison has no charts of its own: they are overlaid. */
+static void add_section(struct text *page, const struct report *report, size_t index, size_t budget)
 {
-    size_t reserved = count > MANY_RUNS ? PAGE_BYTES / 3 : 0;
-    size_t done = 0;
-    for (; done < count && room_left(sections) > reserved; done++) {
-        size_t share = room_left(sections) / (count - done);
-        html(sections, "<article id=\"run-%zu\">", done);
-        add_run(sections, runs[done], 2, share > LEAST_RUN_BYTES ? share : LEAST_RUN_BYTES);
-        html(sections, "</article>\n");
+    const struct diagnosis *diagnosis = report->diagnoses[index];
+    html(page, "<article id=\"run-%zu\">", index);
+    if (report->comparison) {
+        if (index > 0 && report->comparison->count > 1)
+            add_contrast(page, &report->comparison->contrasts[index - 1], diagnosis, 2);
+        add_verdict(page, diagnosis, 2);
+        add_rank_table(page, diagnosis);
+    } else {
+        add_run(page, diagnosis, 2, budget);
     }
-    return done;
+    html(page, "</article>\n");
 }
 
 static void add_problems(struct text *page, const struct report *report)
@@ -100,49 +120,46 @@ static void add_problems(struct text *page, const struct report *report)
              report->problem_count - MOST_PROBLEMS);
 }
 
-static void add_runs(struct text *page, const struct report *report)
+/* Takes `body`, the start of what goes below the table of runs. */
+static void add_runs(struct text *page, const struct report *report, struct text body)
 {
-    const struct diagnosis **runs = worst_first(report);
-    struct text sections = {0};
-    size_t shown = add_sections(&sections, runs, report->count);
-    html(page, "<header class=\"verdict %s\">", report->problem_count ? "error" : verdict_class(runs[0]));
-    html_taking(page, "<h1><em>%s</em></h1></header>\n", describe_tally(report));
+    size_t first = report->comparison ? 1 : 0, count = report->count - first;
+    size_t *runs = worst_first(report, first), shown = 0, listed = 0;
+    size_t reserved = count > MANY_RUNS ? PAGE_BYTES / 3 : 0;
+    for (; shown < count && room_left(&body) > reserved; shown++)
+        add_section(&body, report, runs[shown],
+                    clamp_size(room_left(&body) / (count - shown), LEAST_RUN_BYTES, PAGE_BYTES));
+    html(page, "<header class=\"verdict %s\">",
+         report->problem_count || count == 0 ? "error" : verdict_class(report->diagnoses[runs[0]]));
+    html_taking(page, "<h1><em>%s</em></h1></header>\n", describe_page(report));
     add_problems(page, report);
-    html(page, "<div class=\"table\"><table><tr><th>Run</th><th>Verdict</th><th>In short</th></tr>\n");
-    size_t listed = 0;
-    for (; listed < report->count && page->length + sections.length < PAGE_BYTES * 6 / 5; listed++)
-        add_row(page, runs[listed], listed, listed < shown);
+    html(page, "<div class=\"table runs\"><table><tr><th>Run</th><th>Verdict</th><th>In short</th></tr>\n");
+    for (; listed < count && page->length + body.length < PAGE_BYTES * 6 / 5; listed++)
+        add_row(page, report, runs[listed], listed < shown);
     html(page, "</table></div>\n");
-    if (shown < report->count)
+    if (shown < count)
         html(page,
              "<p class=\"aside\">To keep this page small, it lists the worst %zu of %zu runs and shows %zu "
              "in full. <code>--format json</code> has them all.</p>\n",
-             listed, report->count, shown);
-    text_add(page, sections.data, sections.length);
-    free(sections.data);
+             listed, count, shown);
+    text_printf(page, "%s", body.data ? body.data : "");
+    free(body.data);
     free(runs);
 }
 
 static void add_comparison(struct text *page, const struct report *report)
 {
-    size_t shown = 1;
-    for (; shown < report->count && page->length < PAGE_BYTES / 5; shown++)
-        add_contrast(page, &report->comparison->contrasts[shown - 1], report->diagnoses[shown],
-                     shown == 1 ? 1 : 2);
-    add_problems(page, report);
-    add_gallery(page, report->diagnoses, report->count, room_left(page) / 2);
-    size_t judged = 0;
-    for (; judged < report->count && room_left(page) > 0; judged++) {
-        html(page, "<article>");
-        add_verdict(page, report->diagnoses[judged], 2);
-        add_rank_table(page, report->diagnoses[judged]);
-        html(page, "</article>\n");
+    if (report->comparison->count == 1) {
+        add_contrast(page, report->comparison->contrasts, report->diagnoses[1], 1);
+        add_problems(page, report);
+        add_gallery(page, report->diagnoses, report->count, PAGE_BYTES * 2 / 3);
+        add_section(page, report, 1, 0);
+    } else {
+        struct text overlay = {0};
+        add_gallery(&overlay, report->diagnoses, report->count, PAGE_BYTES / 2);
+        add_runs(page, report, overlay);
     }
-    if (shown < report->count || judged < report->count)
-        html(page,
-             "<p class=\"aside\">To keep this page small, it shows the first %zu of %zu runs in full. "
-             "<code>--format json</code> has them all.</p>\n",
-             shown < judged ? shown : judged, report->count);
+    add_section(page, report, 0, 0);
 }
 
 void write_html_report(FILE *out, const struct report *report)
@@ -154,7 +171,7 @@ void write_html_report(FILE *out, const struct report *report)
     else if (report->count == 1 && report->problem_count == 0)
         add_run(&page, report->diagnoses[0], 1, room_left(&page));
     else
-        add_runs(&page, report);
+        add_runs(&page, report, (struct text){0});
     text_printf(&page, "</main><footer>trainvet %s</footer>\n<script>%s</script></body></html>\n",
                 TRAINVET_VERSION, report_js.content);
     fwrite(page.data, 1, page.length, out);

@@ -21,3 +21,5 @@ void add_gallery(struct text *page, const struct diagnosis *const *diagnoses, si
 
 /* svg.c: `id` is unique on the page. */
 void add_figure(struct text *page, const struct chart *chart, const char *id);
+/* A topic that is one value, as an item of a list. */
+void add_value(struct text *page, const struct chart *chart);

@@ -118,7 +118,6 @@ function pickOutByLegend(chart) {
 }
 
 for (const chart of document.querySelectorAll(".chart")) {
-  if (!chart.querySelector(".plot")) continue;
   followPointerAndKeys(chart);
   pickOutByLegend(chart);
 }

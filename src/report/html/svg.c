@@ -101,7 +101,7 @@ static void add_view(struct text *page, const struct chart *chart, struct scale 
         if (!line->unrelated)
             add_range(page, chart, line, y);
         add_stroke(page, chart, line, y);
-        if (line->dot_count <= FEW_DOTS)
+        if (line->dot_count <= FEW_DOTS && line->members[0].series->count <= FEW_DOTS)
             add_dots(page, chart, line, y);
         html(page, "</g>");
     }
@@ -171,7 +171,8 @@ static void add_legend(struct text *page, const struct chart *chart)
         const struct line *line = &chart->lines[i];
         html(page, "<li class=\"c%d\"%s data-label=\"%s\" data-dots=\"", line->colour,
              chart_needs_legend(chart) ? "" : " hidden", line->label);
-        add_readings(page, chart, line);
+        if (!line->unrelated)
+            add_readings(page, chart, line);
         html_taking(page, "\">%s</li>", describe_line(line));
     }
     if (chart->has_non_finite)
@@ -205,7 +206,12 @@ void add_figure(struct text *page, const struct chart *chart, const char *id)
          chart->topic->prominence == PROMINENCE_FAULT ? " fault" : "", axis_label(chart->axis), chart->title);
     html_taking(page, " <span>%s</span>", describe_course(chart));
     html(page, "</figcaption>");
-    if (!topic_is_one_value(chart->topics, chart->topic))
-        add_plot(page, chart, id);
+    add_plot(page, chart, id);
     html(page, "</figure>\n");
+}
+
+void add_value(struct text *page, const struct chart *chart)
+{
+    html(page, "<li><b>%s</b>", chart->title);
+    html_taking(page, " <span>%s</span></li>", describe_course(chart));
 }

@@ -28,8 +28,6 @@ static void add_captions(struct text *page, const struct finding *finding)
             continue;
         html(page, added++ == 0 ? "<dt>curves</dt><dd>" : "; ");
         html_taking(page, "<code>%s</code>", metric_title(series));
-        if (finding->rank != NO_RANK && series->rank != NO_RANK)
-            html(page, " of rank %d", series->rank);
         html(page, ": %s", finding->exhibits[i].caption);
     }
     html(page, added > 0 ? "</dd>" : "");
@@ -107,7 +105,7 @@ void add_rank_table(struct text *page, const struct diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->rank_group_count && i < MOST_RANK_GROUPS; i++) {
         const struct rank_group *group = &diagnosis->rank_groups[i];
         html(page, "<tr><td>%s</td><td>%s</td><td>%s</td></tr>", group->ranks,
-             group->last_step == NO_STEP ? "" : show_count((double)group->last_step).text, group->ending);
+             group->last_step == NO_STEP ? "-" : show_count((double)group->last_step).text, group->ending);
     }
     if (diagnosis->rank_group_count > MOST_RANK_GROUPS)
         html(page, "<tr><td colspan=\"3\">and %zu more, which <code>--format json</code> lists</td></tr>",

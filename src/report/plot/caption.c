@@ -73,8 +73,13 @@ static void write_entry(FILE *out, struct pen pen, int copies, const char *label
     int space = *column ? GAP : INDENT;
     fprintf(out, "%*s%s%s%s%s ", space, "", pen.colour, glyph, copies > 1 ? glyph : "",
             ink(style, INK_PLAIN));
-    write_inert(out, span_of(label));
     *column += (size_t)space + width;
+    if (*column <= (size_t)style->width) {
+        write_inert(out, span_of(label));
+    } else {
+        write_wrapped(out, style, INDENT + (size_t)copies + 1, INDENT + GAP, label);
+        *column = 0;
+    }
 }
 
 static bool is_told(const struct told *told, const struct finding *finding)
