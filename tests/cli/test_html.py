@@ -24,9 +24,10 @@ class SizeTest(PageTest):
         self.assertAlmostEqual(float(re.search(r" \d+,77777,([\d.]+),", page)[1]), 50, delta=2.5)
 
     def test_many_metrics_stay_under_the_limit_and_say_so(self):
-        names = [a + b for a in "abcdefgh" for b in "klmnopqrst"]
-        log = "".join(f"step {step} " + " ".join(f"{kind}_{name}: 0.{step * 7919 % 997}" for name in names) + "\n"
-                      for step in range(1, 900) for kind in ("loss", "acc", "gauge"))
+        names = [f"{kind}_{a}{b}" for kind, letters in (("loss", "abcdefg"), ("gauge", "abcde"))
+                 for a in letters for b in "klmnopqrst"]
+        log = "".join(f"step {step} " + " ".join(f"{name}: 0.{step * 7919 % 997}" for name in names) + "\n"
+                      for step in range(1, 2000))
         page = self.page("check", self.write("train.log", log)).read_text()
         self.assertLess(len(page), TWO_MEGABYTES)
         self.assertIn("Not drawn, to keep this page small", page)

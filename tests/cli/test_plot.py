@@ -79,8 +79,8 @@ class PlotTest(CommandTest):
 
     def test_runs_are_overlaid_under_their_short_names(self):
         chart = self.charts(self.write("runs/a/fp32.log", training_log()),
-                            self.write("runs/a/amp.log", training_log(lambda step: 2.4)), "-m", "loss")[0]
-        self.assertRegex(chart.key, r"^⠤⠤ fp32.log: .* oo amp.log: .* ▲ warning\[not-learning\]: amp.log: ")
+                            self.write("runs/a/amp.log", training_log(diverging)), "-m", "loss")[0]
+        self.assertRegex(chart.key, r"^⠤⠤ fp32.log: .* oo amp.log: .* ▲ error\[divergence\]: amp.log: ")
         self.assertGreater(min(chart.heights(0.9, "o")), max(chart.heights(0.9)) + 4)
 
     def test_a_curve_under_another_still_shows(self):
