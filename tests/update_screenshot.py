@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent / "cli"))
 from browser import Browser  # noqa: E402
 from support import ROOT, TRAINVET  # noqa: E402
@@ -36,7 +37,7 @@ def main() -> None:
             page = Path(folder, "report.html")
             browser.open(page, WIDTH)
             browser.open(page, WIDTH, math.ceil(browser.box(".chart")["bottom"]) + 14)
-            browser.point_at(".plot", 0.35)
+            browser.point_at(".plot", 0.348)
             (ROOT / "docs" / "report.png").write_bytes(browser.screenshot())
         finally:
             browser.close()

@@ -25,7 +25,7 @@ class SizeTest(PageTest):
 
     def test_many_metrics_stay_under_the_limit_and_say_so(self):
         names = [f"{kind}_{a}{b}" for kind, letters in (("loss", "abcdefg"), ("gauge", "abcde"))
-                 for a in letters for b in "klmnopqrst"]
+                 for a in letters for b in "klmnoqrstu"]
         log = "".join(f"step {step} " + " ".join(f"{name}: 0.{step * 7919 % 997}" for name in names) + "\n"
                       for step in range(1, 2000))
         page = self.page("check", self.write("train.log", log)).read_text()
@@ -93,6 +93,7 @@ class BrowserTest(PageTest):
         for step in (41, 42):
             printed = re.search(rf"step {step} loss: (\S+)", log)[1]
             self.assertEqual(page.texts(".tooltip b")[:2], [f"step {step}", printed.rstrip("0")])
+            self.assertEqual(page.texts(".tooltip small"), ["", " at step 50"])
             page.press("ArrowRight")
         page.point_at("h1")
         self.assertEqual(page.texts(".tooltip"), [])

@@ -72,7 +72,8 @@ function showHover(chart, plot, lines, left) {
   plot.append(placed("cursor", anchor.left));
   for (const line of lines) {
     const dot = nearest(line.dots, anchor.left);
-    const elsewhere = Math.abs(dot.left - anchor.left) > 0.003 ? ` at ${axis} ${dot.x}` : "";
+    const isHere = dot.count ? Math.abs(dot.left - anchor.left) < 0.003 : dot.x === anchor.x;
+    const elsewhere = isHere ? "" : ` at ${axis} ${dot.x}`;
     tooltip.append(element("div", `key ${line.colour}`, `${line.label}: `,
       element("b", "", dot.value || "not finite"), element("small", "", elsewhere + detailOf(dot))));
     if (dot.value) plot.append(placed(`spot ${line.colour}`, dot.left, dot.top));

@@ -154,7 +154,7 @@ static void add_readings(struct text *page, const struct chart *chart, const str
 {
     for (size_t i = 0; i < line->dot_count; i++) {
         const struct dot *dot = &line->dots[i];
-        double x = dot->count > 1 && chart->axis != AXIS_EPOCH ? round(dot->x) : dot->x;
+        double x = chart->axis == AXIS_EPOCH ? round(dot->x * 1000) / 1000 : round(dot->x);
         html(page, "%s%.0f,%.10g,", i ? " " : "", BOX * across(chart, dot->x), x);
         if (!isnan(dot->value))
             html(page, dot->count == 1 || dot->extreme ? "%.7g" : "%.4g", dot->value);
