@@ -7,8 +7,8 @@ import os
 import pickle
 import random
 import resource
+import shutil
 import subprocess
-import unittest
 import zipfile
 
 from input_support import TRACEBACK, InputTest, steps
@@ -50,7 +50,8 @@ class Limits(InputTest):
         self.assertIn("limit", said)
 
     def test_endless_names_in_json(self):
-        status, said = self.capped("check", (b'{"step": %d, "%b_loss": 2}\n' % (i, word(i).encode()) for i in range(MANY)))
+        records = (b'{"step": %d, "%b_loss": 2}\n' % (i, word(i).encode()) for i in range(MANY))
+        status, said = self.capped("check", records)
         self.assertEqual(status, 2, said)
         self.assertIn("limit", said)
 
@@ -114,7 +115,8 @@ class Limits(InputTest):
         self.assertIn("limit of 1 MiB", said)
 
     def test_a_gzip_bomb(self):
-        done = self.trainvet("check", self.write("a.gz", gzip.compress(steps().encode()) + gzip.compress(bytes(MIB)) * 9000))
+        bomb = gzip.compress(steps().encode()) + gzip.compress(bytes(MIB)) * 9000
+        done = self.trainvet("check", self.write("a.gz", bomb))
         self.assertEqual(done.returncode, 2)
         self.assertIn("256 MiB", done.stdout + done.stderr)
 
@@ -184,10 +186,13 @@ class Folders(InputTest):
             (self.folder / "d" / name).symlink_to(target)
         self.assertEqual(self.groups("d"), [[path]])
 
-    @unittest.skipIf(os.geteuid() == 0, "root can read everything")
     def test_an_unreadable_file_is_reported(self):
         self.write("d/a.log", steps())
         (self.folder / self.write("d/b.log", steps())).chmod(0)
-        rows, said = self.export("d", status=2)
-        self.assertEqual(len(rows), 10)
-        self.assertIn("d/b.log: Permission denied", said)
+        # Root can read everything, so it runs a copy of the command as nobody.
+        self.folder.chmod(0o755)
+        done = subprocess.run([shutil.copy(TRAINVET, self.folder), "check", "d"], cwd=self.folder, text=True,
+                              capture_output=True, user=65534 if os.geteuid() == 0 else None)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("d/a.log: no problems", done.stdout)
+        self.assertIn("d/b.log: Permission denied", done.stderr)

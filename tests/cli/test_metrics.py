@@ -74,7 +74,8 @@ class WideForm(InputTest):
 
     def test_runs_share_the_columns(self):
         rows, _ = self.export("--wide", self.write("a.log", "step 1 loss: 2\n"), self.write("b.log", "step 1 acc: 3\n"))
-        self.assertEqual([(row["run"], row["loss"], row["acc"]) for row in rows], [("a.log", "2", ""), ("b.log", "", "3")])
+        self.assertEqual([(row["run"], row["loss"], row["acc"]) for row in rows],
+                         [("a.log", "2", ""), ("b.log", "", "3")])
 
     def test_json_lines(self):
         done = self.trainvet("metrics", "--wide", "--format", "jsonl", self.write("a.log", steps(1)))

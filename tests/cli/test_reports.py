@@ -92,7 +92,8 @@ class Json(CommandTest):
     def test_has_the_documented_shape(self):
         run = self.report(samples.nan_loss())
         self.assertEqual(json.loads(self.trainvet("train.log", "-f", "json").stdout)["schema"], 1)
-        self.assertEqual([run[key] for key in ("name", "files", "ranks", "launches")], ["train.log", ["train.log"], 1, 1])
+        self.assertEqual([run[key] for key in ("name", "files", "ranks", "launches")],
+                         ["train.log", ["train.log"], 1, 1])
         self.assertEqual([series["name"] for series in run["series"]], ["loss", "lr", "time"])
         loss, finding = run["series"][0], run["findings"][0]
         self.assertEqual([loss[key] for key in ("phase", "rank", "role", "unit", "count", "last")],
@@ -100,7 +101,8 @@ class Json(CommandTest):
         expected = {"rule": "nan-loss", "severity": "error", "file": "train.log", "line": 151, "launch": 1,
                     "step": 151, "rank": None, "metrics": ["loss"], "exception": None, "at": None, "because": None}
         self.assertEqual({key: finding[key] for key in expected}, expected)
-        self.assertEqual([type(finding[key]) for key in ("message", "notes", "help", "evidence")], [str, list, str, dict])
+        self.assertEqual([type(finding[key]) for key in ("message", "notes", "help", "evidence")],
+                         [str, list, str, dict])
 
     def test_says_what_could_not_be_checked(self):
         log = re.sub(r" time: \S+", "", samples.healthy())

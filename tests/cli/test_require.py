@@ -67,7 +67,8 @@ class Requirements(CommandTest):
     def test_a_score_of_minus_one_is_no_value(self):
         self.assert_verdicts(samples.healthy().replace("mAP: 0.400", "mAP: -1.000"),
                              ["mAP == 0.42", "min(mAP) == 0.2"], [])
-        self.assertIn("placeholders", self.unmet(samples.training() + "eval step 200 mAP: -1.000\n", "mAP < 1")["message"])
+        only = samples.training() + "eval step 200 mAP: -1.000\n"
+        self.assertIn("placeholders", self.unmet(only, "mAP < 1")["message"])
 
     def test_only_the_last_launch_counts(self):
         self.assert_verdicts(samples.healthy() + samples.crash(), [], ["mAP > 0", "finished", "steps > 100"])

@@ -159,6 +159,37 @@ class Json(InputTest):
         self.assertEqual((train, val[:2]), (("train", "loss", "50"), ("eval", "bbox_mAP")))
         self.assertNotEqual(val[2], "625")
 
+    def test_mmengine_eval_rows_are_told_by_what_they_lack(self):
+        log = json_lines([{"lr": 0.1, "data_time": 0.01, "loss": 2.5, "epoch": 1, "iter": 50, "step": 50},
+                          {"coco/bbox_mAP": 0.25, "data_time": 0.01, "step": 1}])
+        self.assertIn(("eval", "coco/bbox_mAP", "50"), self.values(log, columns=("phase", "metric", "step")))
+
+    def test_steps_under_other_names(self):
+        for place in ({"current_steps": 5, "total_steps": 100, "percentage": 5.0}, {"global_step/max_steps": "5/100"},
+                      {"step": "5/100"}, {"time/total_timesteps": 5}):
+            with self.subTest(place):
+                self.assertEqual(self.values(json_lines([{**place, "loss": 2}])), [("5", "loss", "2")])
+
+    def test_a_history_after_the_rows_is_not_read_again(self):
+        self.assertEqual(self.values(json_lines(RECORDS + [{"global_step": 2000, "log_history": RECORDS}])), POINTS)
+
+    def test_summaries_stand_for_their_headline(self):
+        record = {"epoch": 1, "loss": {"num": 9, "mean": 2.5, "std": 1}, "test_coco_eval_bbox": [0.3, 0.5, 0.2]}
+        self.assertEqual(self.values(json_lines([record]), columns=("metric", "value")),
+                         [("loss", "2.5"), ("test_coco_eval_bbox/mAP", "0.3")])
+
+    def test_a_list_for_each_metric(self):
+        lists = {key: [record[key] for record in RECORDS] for key in RECORDS[0]}
+        for content in (json.dumps(lists), json.dumps({"name": "a", **lists}, indent=2),
+                        json.dumps({key: dict(enumerate(values)) for key, values in lists.items()})):
+            self.assertEqual(self.values(content), POINTS)
+        self.assertEqual(self.values(json.dumps({"loss": [4, 3, 2, 1], "val_loss": [7, 6]}),
+                                     columns=("step", "value")), list(zip("122344", "437216")))
+
+    def test_the_lists_of_one_step_are_no_curves(self):
+        self.assertEqual(self.values(json_lines([{"step": 1, "loss": 2, "class_acc": [0.1, 0.2]}])),
+                         [("1", "loss", "2")])
+
     def test_a_cut_record_is_left_out(self):
         first, second = json_lines(RECORDS).splitlines(keepends=True)
         for cut in ('{"step": 1500, "loss": 1.', '{"step": 1500, "lo'):

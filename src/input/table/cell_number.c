@@ -100,3 +100,11 @@ struct cell read_spelled_number(char *text, size_t length, enum decimal_mark mar
     cell.printed.start = memcpy(text, plain, cell.printed.length);
     return cell;
 }
+
+struct cell count_before_slash(struct span text)
+{
+    const char *slash = text.length > 0 ? memchr(text.start, '/', text.length) : NULL;
+    struct cell cell = {.printed = {text.start, slash ? (size_t)(slash - text.start) : 0}};
+    cell.present = cell.printed.length > 0 && number_parse(cell.printed, &cell.value);
+    return cell;
+}

@@ -19,3 +19,5 @@ bool is_ambiguous_number(struct span text);
  * number. The cell is not present, and `text` is unchanged, if it is no number.
  */
 struct cell read_spelled_number(char *text, size_t length, enum decimal_mark mark);
+/* The 5 of "5/100"; absent for any other text. */
+struct cell count_before_slash(struct span text);

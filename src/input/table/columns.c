@@ -5,13 +5,16 @@
 
 /* Lists of names between spaces, which stand for themselves without case, spaces or punctuation. */
 static const char *const whole_names[] = {
-    [COLUMN_IGNORED] = " unnamed0 launch pid thread lineno levelno ",
-    [COLUMN_PLACE] = " step steps globalstep globalsteps trainerglobalstep trainstep currentsteps iter iters"
+    [COLUMN_IGNORED] = " unnamed0 launch percentage pid thread lineno levelno ",
+    [COLUMN_PLACE] = " step steps globalstep globalsteps trainerglobalstep trainstep iter iters"
                      " iteration iterations it batchidx numupdates update epoch episode ",
+    [COLUMN_ODD_STEP] =
+        " currentsteps currentstep globalstepmaxsteps numiters totaltimesteps timetotaltimesteps ",
+    [COLUMN_STEP_TOTAL] = " totalsteps maxsteps ",
     [COLUMN_RANK] = " rank globalrank localrank ",
     [COLUMN_TIMESTAMP] = " timestamp walltime asctime createdat ",
     [COLUMN_DATE] = " datetime date ",
-    [COLUMN_TIME] = " time ts t ",
+    [COLUMN_TIME] = " time ts t elapsedtime ",
     [COLUMN_PHASE] = " mode phase split stage set subset ",
     [COLUMN_LONG_NAME] = " metric metricname name tag key variable ",
     [COLUMN_LONG_VALUE] = " value metricvalue ",

@@ -6,7 +6,9 @@
 enum column_kind {
     COLUMN_VALUE,
     COLUMN_IGNORED,
-    COLUMN_PLACE, /* a step or an epoch */
+    COLUMN_PLACE,      /* a step or an epoch */
+    COLUMN_ODD_STEP,   /* a step under a name that only tables use */
+    COLUMN_STEP_TOTAL, /* beside an odd step, the length of the run; otherwise a value */
     COLUMN_RANK,
     COLUMN_TIMESTAMP,
     COLUMN_DATE, /* the same, but a small number in it is a spreadsheet's count of days */

@@ -79,7 +79,8 @@ bool names_training(const struct names *names)
     const char *name = names->text.data;
     for (size_t i = 0; i < names->count; i++, name = next_name(name)) {
         enum column_kind kind = column_kind_of(name);
-        if (kind == COLUMN_PLACE || (kind == COLUMN_OUTCOME && (names->count > 1 || !strchr(name, ' '))))
+        if (kind == COLUMN_PLACE || kind == COLUMN_ODD_STEP ||
+            (kind == COLUMN_OUTCOME && (names->count > 1 || !strchr(name, ' '))))
             return true;
     }
     return false;

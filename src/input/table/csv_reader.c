@@ -116,7 +116,7 @@ static void add_row(struct csv_reader *reader, enum line_end end, uint32_t numbe
     if (row->cells[reader->column_count - 1].present)
         reader->last_figure = figure_of(row->cells[reader->column_count - 1].printed);
     reader->starts_with_figure = row->cells[0].printed.length > 0 && is_digit(row->cells[0].printed.start[0]);
-    table_add_row(reader->table, "csv", row->cells, number);
+    table_add_row(reader->table, "csv", PHASE_TRAIN, row->cells, number);
 }
 
 static bool fits(const struct csv_row *row, size_t column_count, enum line_end end)

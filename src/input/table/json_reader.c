@@ -133,6 +133,7 @@ static const char *scan_token(struct json_reader *reader, const char *at, const 
     case '"':
         after = after_string(at, end);
         document->awaits_list = after && document->depth == 1 && document->list_depth == 0 &&
+                                !reader->has_table &&
                                 span_is((struct span){at, (size_t)(after - at)}, "\"log_history\"");
         return after;
     case '{':

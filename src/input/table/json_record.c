@@ -5,6 +5,7 @@
 
 #include "input/lines.h"
 #include "input/table/cell_number.h"
+#include "input/table/json_lists.h"
 
 enum {
     MAX_PREFIX_BYTES = 200
@@ -18,6 +19,8 @@ struct json_records {
     size_t capacity;
     size_t numbers;
     struct text prefix; /* "train/" inside {"train": {...}} */
+    bool has_rows;
+    bool is_mmengine, counts_epochs;
 
     struct lines *carried; /* text inside records */
     bool line_is_open;
@@ -65,16 +68,32 @@ static void add_cell(struct json_records *records, const char *key, char *text)
     names_add(&records->names, span_of(key));
 }
 
+/* The one value that stands for an item, if there is one; else the item. */
+static const cJSON *gist_of(const cJSON *item)
+{
+    if (cJSON_IsArray(item) && item->child && !item->child->next)
+        return item->child;
+    /* StyleGAN: {"num": 4000, "mean": 1.3, "std": 0.2} */
+    const cJSON *mean =
+        cJSON_IsObject(item) && cJSON_HasObjectItem(item, "num") ? cJSON_GetObjectItem(item, "mean") : NULL;
+    return mean ? mean : item;
+}
+
 static void flatten(struct json_records *records, const cJSON *object)
 {
     /* These only wrap the metrics, and add nothing to their names. */
     static const char *const wrappers[] = {"metrics", "data", "values", "scalars", "logs", "extra", "record"};
     for (const cJSON *item = object->child; item; item = item->next) {
-        bool is_list_of_one = cJSON_IsArray(item) && item->child && !item->child->next;
-        const cJSON *value = is_list_of_one ? item->child : item;
+        const cJSON *value = gist_of(item);
         size_t outer = records->prefix.length;
         if (cJSON_IsString(value)) {
             add_cell(records, item->string, value->valuestring);
+        } else if (cJSON_IsArray(value) && cJSON_IsString(value->child) &&
+                   strstr(item->string, "coco_eval")) {
+            /* DETR: the twelve rows of the COCO table, in order. */
+            text_printf(&records->prefix, "%s/", item->string);
+            add_cell(records, "mAP", value->child->valuestring);
+            records->prefix.length = outer;
         } else if (cJSON_IsObject(value) && outer + strlen(item->string) < MAX_PREFIX_BYTES) {
             if (!is_among(item->string, wrappers, COUNT_OF(wrappers)))
                 text_printf(&records->prefix, "%s/", item->string);
@@ -146,6 +165,33 @@ static bool adapt_mmcv(struct json_records *records)
     return iter >= 0;
 }
 
+/* scalars.json marks an evaluation only by its lack of a rate. If there are epochs, its `step` is the epoch.
+ */
+static enum phase adapt_mmengine(struct json_records *records)
+{
+    const struct table *table = records->table;
+    ptrdiff_t step = records->has_rows && !records->is_mmengine ? -1 : table_find(table, "step");
+    if (step < 0)
+        return PHASE_TRAIN;
+    bool trains = table_find(table, "lr") >= 0 || table_find(table, "loss") >= 0;
+    if (!records->has_rows) {
+        records->is_mmengine = trains && table_find(table, "data_time") >= 0;
+        records->counts_epochs = table_find(table, "epoch") >= 0;
+    }
+    if (trains || !records->is_mmengine)
+        return PHASE_TRAIN;
+    records->cells[step].present &= !records->counts_epochs;
+    return PHASE_EVAL;
+}
+
+static void add_row(struct json_records *records, bool in_history)
+{
+    enum phase phase = adapt_mmengine(records);
+    const char *format = in_history ? "trainer-state" : adapt_mmcv(records) ? "mm-json" : "jsonl";
+    table_add_row(records->table, format, phase, records->cells, records->line);
+    records->has_rows = true;
+}
+
 /* The history's closing summary is no step. The parser gets it as the console showed it, to see the finish.
  */
 static bool carry_summary(struct json_records *records, const cJSON *record)
@@ -167,17 +213,19 @@ static bool use_record(struct json_records *records, const cJSON *record, bool i
         carry(records, string_at(record, "time"), string_at(record, "log"));
         return true;
     }
-    if (carry_summary(records, record))
+    /* A history after rows repeats them. */
+    if (carry_summary(records, record) ||
+        (records->has_rows && cJSON_GetObjectItemCaseSensitive(record, "log_history")))
+        return true;
+    if (!records->has_rows && json_lists_add(records->table, record, records->line))
         return true;
     names_reset(&records->names);
     records->numbers = 0;
     flatten(records, record);
     table_set_columns(records->table, &records->names);
     bool row = is_row(records);
-    if (row) {
-        const char *format = in_history ? "trainer-state" : adapt_mmcv(records) ? "mm-json" : "jsonl";
-        table_add_row(records->table, format, records->cells, records->line);
-    }
+    if (row)
+        add_row(records, in_history);
     bool has_words = records->numbers < records->names.count;
     return (has_words && carry_texts(records, record, row)) || row;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/table/cell_number.h"
 #include "input/table/clock.h"
 
 enum {
@@ -102,7 +103,9 @@ void table_flush(struct table *table)
 static bool is_sent(const struct table *table, enum column_kind kind)
 {
     if (table->is_long)
-        return kind == COLUMN_PLACE || kind == COLUMN_RANK;
+        return kind == COLUMN_PLACE || kind == COLUMN_ODD_STEP || kind == COLUMN_RANK;
+    if (kind == COLUMN_STEP_TOTAL)
+        return !table->has[COLUMN_ODD_STEP];
     return kind != COLUMN_IGNORED && kind != COLUMN_TIMESTAMP && kind != COLUMN_DATE;
 }
 
@@ -129,6 +132,7 @@ void table_set_columns(struct table *table, const struct names *names)
         table->columns[i] = (struct column){.name = name, .kind = kind_of(table, name)};
         table->has[table->columns[i].kind] = true;
     }
+    table->has[COLUMN_PLACE] |= table->has[COLUMN_ODD_STEP];
     table->is_long = table->has[COLUMN_LONG_NAME] && table->has[COLUMN_LONG_VALUE];
 
     names_reset(&table->sent_names);
@@ -136,7 +140,7 @@ void table_set_columns(struct table *table, const struct names *names)
     for (struct column *column = table->columns; column < table->columns + names->count; column++) {
         column->is_sent = is_sent(table, column->kind);
         if (column->is_sent)
-            names_add(&table->sent_names, span_of(column->name));
+            names_add(&table->sent_names, span_of(column->kind == COLUMN_ODD_STEP ? "step" : column->name));
     }
     if (table->is_long)
         table->gathered_cells =
@@ -225,9 +229,10 @@ static void check_outcome(struct table *table, struct column *column, const stru
                       xsprintf("a value of %.80s is not a number, and was left out", column->name));
 }
 
-void table_add_row(struct table *table, const char *format, const struct cell *cells, uint32_t line)
+void table_add_row(struct table *table, const char *format, enum phase phase, const struct cell *cells,
+                   uint32_t line)
 {
-    struct sent_row row = {format, table->sent_names, PHASE_TRAIN};
+    struct sent_row row = {format, table->sent_names, phase};
     struct span long_name = {0};
     struct cell long_value = {0};
     size_t count = 0;
@@ -240,6 +245,8 @@ void table_add_row(struct table *table, const char *format, const struct cell *c
             check_outcome(table, &table->columns[i], cell, line);
         else if (kind == COLUMN_TIME || kind == COLUMN_TIMESTAMP || kind == COLUMN_DATE)
             table->cells[count].present &= !take_time(table, kind, cell);
+        else if ((kind == COLUMN_PLACE || kind == COLUMN_ODD_STEP) && !cell->present)
+            table->cells[count] = count_before_slash(cell->printed);
         else if (kind == COLUMN_PHASE && phase_of_cell(cell->printed) == PHASE_EVAL)
             row.phase = PHASE_EVAL;
         else if (kind == COLUMN_LONG_NAME && !cell->present)

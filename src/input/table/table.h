@@ -38,8 +38,12 @@ bool table_has(const struct table *table, enum column_kind kind);
 /* The index of the column of exactly that name, or -1. */
 ptrdiff_t table_find(const struct table *table, const char *name);
 
-/* One cell for each column; a cell that is no number still has its text. `format` must be static. */
-void table_add_row(struct table *table, const char *format, const struct cell *cells, uint32_t line);
+/*
+ * One cell for each column; a cell that is no number still has its text. `format` must be static. Names and
+ * cells may still make evaluation of a row whose `phase` is training.
+ */
+void table_add_row(struct table *table, const char *format, enum phase phase, const struct cell *cells,
+                   uint32_t line);
 /* Sends a long-form row that is still being gathered. */
 void table_flush(struct table *table);
 void table_close(struct table *table);
