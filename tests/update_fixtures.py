@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Rewrites the fixtures' expected output from the built command. Read the diff that it makes.
 
-usage: update_fixtures.py [GROUP | GROUP/CASE | rules-page]...
+usage: update_fixtures.py [GROUP | GROUP/CASE | lines | rules-page]...
 
-With no argument it rewrites every fixture, and docs/rules.md.
+With no argument it rewrites every fixture, the cases in tests/cli/lines, and docs/rules.md.
 """
 import subprocess
 import sys
@@ -12,6 +12,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent / "cli"))
 import fixtures  # noqa: E402
+import line_cases  # noqa: E402
 from support import ROOT, TRAINVET  # noqa: E402
 
 
@@ -28,6 +29,9 @@ def rewrite(path: Path, done: "subprocess.CompletedProcess[bytes]") -> bool:
 def main(groups: list[str]) -> int:
     results = [rewrite(case / name, produce(case))
                for case in fixtures.cases(groups) for name, produce in fixtures.expectations(case).items()]
+    if not groups or "lines" in groups:
+        line_cases.update(TRAINVET)
+        results.append(True)
     if not groups or "rules-page" in groups:
         page = subprocess.run([TRAINVET, "explain", "--format", "markdown"], capture_output=True)
         results.append(rewrite(ROOT / "docs" / "rules.md", page))

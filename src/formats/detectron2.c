@@ -6,7 +6,7 @@
 /* `copypaste: AP,AP50,AP75` */
 static bool claims_header(struct header *header)
 {
-    return header->is_eval && strcmp(header->names[0], "Class") != 0;
+    return header->is_eval && strncmp(header->names[0], "Class", 5) != 0;
 }
 
 static const struct line_pattern lines[] = {

@@ -14,7 +14,7 @@ static const struct line_pattern lines[] = {
     {.signature =
          {"num_updates", "\\| train \\| epoch " WHOLE " \\|",
           "2022-09-01 12:30:12 | INFO | train | epoch 002 | loss 7.203 | ppl 147.3 | num_updates 2200"},
-     .holds_no_series = true},
+     .sums_up_epoch = true},
     {.read = NULL},
 };
 

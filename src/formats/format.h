@@ -14,7 +14,8 @@
 struct line_pattern {
     struct signature signature;
     bool is_eval;
-    bool holds_no_series; /* a summary, or a repeat of earlier values */
+    bool holds_no_series; /* a closing summary, or a repeat of earlier values */
+    bool sums_up_epoch;   /* a series only in a log that has no line for single steps */
     void (*read)(struct draft *draft, const struct regex *regex); /* for what the scanner cannot do */
 };
 
@@ -51,6 +52,7 @@ struct format {
     bool only_a_prefix; /* its lines are as doubtful as anybody's */
     bool leans_on_bar;  /* prints no step, but draws a bare bar of steps */
     bool bar_rate_is_mean;
+    bool evaluates_on_bar; /* a bar of another length within the same epoch is an evaluation */
 };
 
 extern const struct format generic_format, pattern_format;

@@ -9,7 +9,11 @@ static const struct line_pattern lines[] = {
          {"Epoch_Val", "(?<done>^" WHOLE " \\S+\\] Epoch_Val: (?<step>" WHOLE "))",
           "I0618 22:44:31.550301 8120 train_model.py:310] Epoch_Val: 500 D_loss: 0.60100 G_loss: 1.28000 SSIM: 0.74000"},
      .is_eval = true},
-    {.signature = {".py:\x01]", "(?<done>^" WHOLE " \\S+\\.py:" WHOLE "\\])",
+    {.signature =
+         {"Saving dict for", "(?<done>^.*Saving dict for global step (?<step>" WHOLE "):)",
+          "INFO:tensorflow:Saving dict for global step 1000: accuracy = 0.912, global_step = 1000, loss = 0.312"},
+     .is_eval = true},
+    {.signature = {":\x01] ", "(?<done>^" WHOLE " \\S+\\.\\w+:" WHOLE "\\])",
                    "I0618 22:41:07.204118 8120 train.py:88] step: 40, loss: 2.1840"}},
     {.read = NULL},
 };

@@ -17,5 +17,6 @@ const struct format keras_format = {
     .sample =
         "390/390 [==============================] - 8s 21ms/step - loss: 0.4120 - accuracy: 0.8530 - val_loss: 0.3880",
     .bars = bars,
+    .evaluates_on_bar = true,
     .smoothing = SMOOTHING_EPOCH_MEAN,
 };

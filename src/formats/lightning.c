@@ -5,6 +5,10 @@ static const struct line_pattern lines[] = {
     {.signature =
          {"v_num", "(?<done>v_num[=:] ?[^ ,\\]]+)",
           "Epoch 2:  60%|######    | 30/50 [00:09<00:06,  3.10it/s, v_num=1, train_loss=0.388, val_loss=0.471]"}},
+    {.signature =
+         {", global step ", "^Epoch " WHOLE ", global step " WHOLE ": .*(?:reached|was not in top)",
+          "Epoch 3, global step 1200: 'val_loss' reached 0.41204 (best 0.41204), saving model to 'a.ckpt' as top 1"},
+     .holds_no_series = true},
     {.read = NULL},
 };
 

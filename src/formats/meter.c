@@ -5,6 +5,8 @@ static const struct line_pattern lines[] = {
     {.signature = {"Averaged stats",
                    "Averaged stats:", "Averaged stats: lr: 0.000100  loss: 0.6400 (0.6710)"},
      .holds_no_series = true},
+    {.signature = {"* Acc@1 ", "\\* Acc@1 " NUMBER, "* Acc@1 71.204 Acc@5 90.412 loss 1.204"},
+     .is_eval = true},
     {.signature = {"Total time: ", "Total time: ", "Epoch: [6] Total time: 0:04:10 (0.3990 s / it)"},
      .holds_no_series = true},
     {.signature =

@@ -7,14 +7,23 @@
 
 static bool claims_header(struct header *header)
 {
-    if (header->count < 4)
+    if (header->count < 3)
         return false;
-    bool is_eval = strcmp(header->names[0], "Class") == 0 && strcmp(header->names[1], "Images") == 0;
+    bool is_eval = (strcmp(header->names[0], "Class") == 0 && strcmp(header->names[1], "Images") == 0) ||
+                   (strcmp(header->names[0], "classes") == 0 && strcmp(header->names[1], "top1_acc") == 0);
     header->is_eval |= is_eval;
     return is_eval ||
            (strcmp(header->names[0], "Epoch") == 0 &&
             (strcasecmp(header->names[1], "gpu_mem") == 0 || strcmp(header->names[1], "iou_loss") == 0));
 }
+
+static const struct line_pattern lines[] = {
+    {.signature =
+         {"Best Possible Recall", "Best Possible Recall",
+          "autoanchor: Analyzing anchors... anchors/target = 4.12, Best Possible Recall (BPR) = 0.9981"},
+     .holds_no_series = true},
+    {.read = NULL},
+};
 
 static const struct bar_style bars[] = {
     /* 100% ━━━━━━━━━━━━ 8/8 3.1it/s 2.6s */
@@ -29,6 +38,7 @@ static const struct known_name names[] = {
     {"P", ROLE_SCORE, SMOOTHING_INSTANT, 0},
     {"R", ROLE_SCORE, SMOOTHING_INSTANT, 0},
     {"total", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, TRAIT_TOTAL},
+    {"GIoU", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, 0},
     {"seg", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, 0},
     {"kpt", ROLE_LOSS, SMOOTHING_EPOCH_MEAN, 0},
     {0},
@@ -39,6 +49,7 @@ const struct format yolo_table_format = {
     .summary = "YOLOv5, YOLOv7 and Ultralytics",
     .sample =
         "      Epoch    GPU_mem   box_loss   cls_loss   dfl_loss  Instances       Size\n      7/100      3.12G      1.104      0.982      1.071         44        640: 100%|##########| 60/60 [00:21<00:00,  2.81it/s]",
+    .lines = lines,
     .bars = bars,
     .names = names,
     .smoothing = SMOOTHING_EPOCH_MEAN,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "formats/format.h"
 
@@ -15,7 +16,7 @@ bool may_head_table(struct span skeleton)
 {
     return skeleton.length < LONGEST_HEADER &&
            (strcasestr(skeleton.start, "epoch") || strcasestr(skeleton.start, "loss") ||
-            strstr(skeleton.start, "AP"));
+            strstr(skeleton.start, "AP") || strstr(skeleton.start, "top1_acc"));
 }
 
 void header_free(struct header *header)
@@ -152,7 +153,7 @@ static bool has_field(const struct plan *plan, const char *name)
 struct plan *row_plan(struct row *row, const struct header *header, const struct parse_options *options)
 {
     if (!header || row->count + row->is_labelled != header->count ||
-        row->is_labelled != (strcmp(header->names[0], "Class") == 0))
+        row->is_labelled != (strncasecmp(header->names[0], "class", 5) == 0))
         return NULL;
     if (row->plan && row->header_key == header->key)
         return row->plan;

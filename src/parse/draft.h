@@ -35,6 +35,7 @@ struct label {
 
 /* Reads backwards through `gap`, the text between the previous value and a number. */
 struct label label_before(struct span gap);
+bool is_path(struct span name);
 
 /* Judges how far the scanned record can be believed, and drops fields that only look like metrics. */
 void weigh_trust(struct draft *draft);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/format.h"
 #include "parse/track.h"
 
 enum {
@@ -71,7 +72,8 @@ static void hold_fields(struct recorder *recorder, struct track *track, struct p
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
         struct held *held = &draw->values[draw->count];
-        held->id = outlet_id(recorder, track, field, field->phase, ORIGIN_PRINTED);
+        held->id =
+            outlet_id(recorder, track, field, draw->is_training ? field->phase : PHASE_EVAL, ORIGIN_PRINTED);
         held->token = tokens[field->slot];
         if (held->token.length > sizeof held->printed)
             held->token.length = 0;
@@ -88,11 +90,12 @@ void extend_draw(struct recorder *recorder, struct track *track, struct plan *pl
 }
 
 static void hold_draw(struct recorder *recorder, struct track *track, struct plan *plan,
-                      const struct token *tokens, struct counts counts, const struct where *at)
+                      const struct token *tokens, struct counts counts, const struct where *at,
+                      enum phase phase)
 {
     struct draw *draw = &track->draw;
-    bool is_same_step = draw->key == plan->counter_key && same_value(draw->step, counts.step) &&
-                        draw->at.progress == at->progress;
+    bool is_same_step = draw->key == plan->counter_key && draw->is_training == (phase == PHASE_TRAIN) &&
+                        same_value(draw->step, counts.step) && draw->at.progress == at->progress;
     if (!is_same_step) {
         write_draw(recorder, track);
         draw->was_written = false;
@@ -102,7 +105,7 @@ static void hold_draw(struct recorder *recorder, struct track *track, struct pla
     draw->key = plan->counter_key;
     draw->step = counts.step;
     draw->is_last = !(counts.step < counts.step_total);
-    draw->is_training = plan->bar.kind != BAR_EVAL;
+    draw->is_training = phase == PHASE_TRAIN;
     draw->wraps_at = plan->continues ? at->line + 1 : 0;
     hold_fields(recorder, track, plan, tokens);
 }
@@ -168,7 +171,16 @@ static void record_eval_draw(struct recorder *recorder, struct track *track, con
     note_evaluation(track, &at);
     track->last_eval_line = line->number;
     if (plan->field_count > 0)
-        hold_draw(recorder, track, plan, tokens, counts, &at);
+        hold_draw(recorder, track, plan, tokens, counts, &at, PHASE_EVAL);
+}
+
+static bool evaluates(const struct track *track, const struct plan *plan, struct counts counts)
+{
+    const struct progress *row = track->row;
+    return plan->bar.kind == BAR_EVAL ||
+           (plan->format->evaluates_on_bar && row->records > 0 && row->last.epoch == counts.context_epoch &&
+            row->last.step >= row->step_total && fabs(counts.step_total - row->step_total) > 0 &&
+            track->last_heading_line < row->last.line);
 }
 
 /* An outer bar over epochs, or one that stands beside lines with steps of their own, is no measure of
@@ -187,7 +199,7 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
     struct counts counts = counts_of(track, plan, tokens);
     if (isnan(counts.step) && isnan(counts.epoch))
         return;
-    if (plan->bar.kind == BAR_EVAL) {
+    if (evaluates(track, plan, counts)) {
         record_eval_draw(recorder, track, line, plan, tokens, counts);
         return;
     }
@@ -219,7 +231,7 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
     track->row->records -= movement == MOVED_NOWHERE && track->row->records > 1;
     track->bar_clock.is_set &= movement != MOVED_TO_NEXT_EPOCH;
     if (plan->field_count > 0)
-        hold_draw(recorder, track, plan, tokens, counts, &at);
+        hold_draw(recorder, track, plan, tokens, counts, &at, PHASE_TRAIN);
 
     bool in_epoch =
         isnan(counts.epoch) && !isnan(counts.context_epoch) && counts.context_epoch == counters->first_epoch;

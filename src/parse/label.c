@@ -50,15 +50,34 @@ static const char *back_over_wrappers(const char *start, const char *end, struct
 
 static const char *back_over_separator(const char *start, const char *end, struct label *label)
 {
-    static const char *const separators[] = {":", "=", "->", "=>", " is", " was", " #", " of"};
+    static const struct {
+        const char *text;
+        bool is_explicit;
+    } separators[] = {{":", true},    {"=", true},   {"->", true},   {"=>", true}, {" is", true},
+                      {" was", true}, {" #", false}, {" of", false}, {" -", false}};
+    if (ends_with(start, end, "',") && memmem(start, (size_t)(end - start), "('", 2)) {
+        label->is_explicit = true; /* `('loss', 0.41)` */
+        return end - 2;
+    }
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        if (!ends_with(start, end, separators[i]))
+        if (!ends_with(start, end, separators[i].text))
             continue;
-        label->is_explicit |= strcmp(separators[i], " #") != 0 && strcmp(separators[i], " of") != 0;
-        end = back_over(start, end - strlen(separators[i]), " :=");
+        label->is_explicit |= separators[i].is_explicit;
+        end = back_over(start, end - strlen(separators[i].text), " :=");
         return back_over(start, end - (ends_with(start, end, " is") ? 3 : 0), "'\"");
     }
     return end;
+}
+
+/* The bracket that the one just before `end` closes; NULL if there is none, or if they hold a pair. */
+static const char *opening_bracket(const char *start, const char *end)
+{
+    for (int depth = 0; end-- > start && *end != ':' && *end != '=';) {
+        depth += (*end == ')') - (*end == '(');
+        if (depth == 0)
+            return end;
+    }
+    return NULL;
 }
 
 /* One word of a name, with any brackets that belong to it: `mAP50(B)`, `(ms)`, `mAP@.5:.95`. */
@@ -68,10 +87,11 @@ static const char *back_over_word(const char *start, const char *end)
     for (;;) {
         while (p > start && is_name_byte(p[-1]))
             p--;
-        const char *open =
-            p > start && p[-1] == ')' && p == end ? memrchr(start, '(', (size_t)(p - start)) : NULL;
-        if (open && !memchr(open, ':', (size_t)(p - open)) && !memchr(open, '=', (size_t)(p - open)))
+        const char *open = p > start && p[-1] == ')' && p == end ? opening_bracket(start, p) : NULL;
+        if (open)
             p = open;
+        else if (p > start + 1 && p[-1] == '\'' && is_word_byte(p[-2]) && p[0] == 's' && p[1] == ' ')
+            p--;
         else if (p > start + 1 && p[-1] == ':' && is_digit(p[-2]) &&
                  (p[0] == '.' || (p[0] == '0' && p[1] == '.')))
             p--;
@@ -103,6 +123,14 @@ static bool is_a_value(const char *start, const char *word)
                      "mode|phase|split|stage|model|name|device|dataset|optimizer|task|status|mfu|eta|");
 }
 
+bool is_path(struct span name)
+{
+    struct words words = words_of(name);
+    return name.start[0] == '/' || name.start[0] == '.' || name.start[name.length - 1] == '/' ||
+           (memchr(name.start, '.', name.length) &&
+            words_end(&words, "py|cc|cpp|cu|h|c|sh|pth|pt|ckpt|jpg|png|txt|json|"));
+}
+
 static bool ends_name(const char *start, struct span word)
 {
     static const char *const levels[] = {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "END"};
@@ -113,7 +141,7 @@ static bool ends_name(const char *start, struct span word)
     char last = word.start[word.length - 1];
     return !has_letter(word) || last == '-' || (last == '.' && !words_are(&words, "avg|val|acc|est|max|")) ||
            words_are(&words, "and|with|finished|done|completed|complete|ended|results|result|summary|") ||
-           is_a_value(start, word.start);
+           (word.length > 1 && is_path(word)) || is_a_value(start, word.start);
 }
 
 /* `...loss`, `-Speed`, `/global_step`: what precedes the first letter is not part of the name. */
@@ -156,6 +184,7 @@ struct label label_before(struct span gap)
     struct words words = words_of(found);
     label.is_prose =
         word_count > MOST_NAME_WORDS ||
+        (!label.is_explicit && words_end(&words, "in|at|after|for|to|of|over|with|than|about|number|")) ||
         (word_count > 1 && words_have(&words, "to|from|by|is|was|be|will|not|has|have|are|than|as|if|"
                                               "using|saving|saved|loading|loaded|setting|reached|"));
     return label;

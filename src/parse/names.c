@@ -7,6 +7,7 @@
     "val|valid|validation|validate|validating|eval|evaluation|evaluate|evaluating|test|testing|dev|vali|"
 #define MEAN_WORDS "avg|average|averaged|mean|running|smoothed|smooth|ema|"
 #define STEP_WORDS "step|steps|iter|iters|iteration|iterations|it|itr|batch|update|"
+#define LOSS_TERMS "cost|ce|bce|box|cls|obj|dfl|reg|loc|total|"
 #define TIME_WORDS "time|cost|ms|s|sec|secs|seconds|duration|timing|"
 
 static bool holds(const struct words *words, const char *text)
@@ -18,34 +19,41 @@ enum counter_kind counter_named(const struct words *words)
 {
     if (words_are(words, "rank|global rank|local rank|"))
         return COUNTER_RANK;
-    if (words_end(words, "global step|global steps|num updates|total it|global iter|gstep|"))
+    if (words_end(words,
+                  "global step|global steps|num updates|total it|global iter|gstep|global step max steps|"))
         return COUNTER_GLOBAL_STEP;
     if (words_have(words,
                    "best|max|total|num|number|per|warmup|skipped|nan|micro|last|from|to|every|time|loss|"
                    "acc|sec|s|ms|timing|accumulation|save|saved|"))
         return COUNTER_NONE;
     if (words_end(words, "epoch|ep|epo|epoch idx|epoch id|轮|轮次|") ||
-        words_are(words, "epochs|e|epoch train|epoch val|epoch test|"))
+        words_are(words, "epochs|e|epoch train|epoch val|epoch test|round|pass|"))
         return COUNTER_EPOCH;
     if (words_end(words, "batch|batch id|batch idx|batch index|minibatch|批次|") ||
         words_are(words, "batches|"))
         return COUNTER_BATCH;
     if (words_end(words, "step|iter|iteration|itr|step id|iter id|步|步数|迭代|迭代次数|") ||
-        words_are(words, "steps|iters|iterations|it|update|updates|train steps|"))
+        words_are(words, "steps|iters|iterations|it|update|updates|train steps|episode|训练次数|"))
         return COUNTER_STEP;
     return COUNTER_NONE;
 }
 
 bool phase_named(const struct words *words, enum phase *phase)
 {
-    if (words_have(words, EVAL_WORDS) || holds(words, "验证") || holds(words, "测试") ||
-        holds(words, " valloss"))
+    bool leads_pair = words_have(words, "train val|train valid|train test|"); /* `loss (train/val) 0.4/0.5` */
+    if (!leads_pair && (words_have(words, EVAL_WORDS) || holds(words, "验证") || holds(words, "测试") ||
+                        holds(words, " valloss")))
         *phase = PHASE_EVAL;
     else if (words_have(words, TRAIN_WORDS) || holds(words, "训练"))
         *phase = PHASE_TRAIN;
     else
         return false;
     return true;
+}
+
+bool names_only_phase(const struct words *words)
+{
+    return words_are(words, TRAIN_WORDS EVAL_WORDS);
 }
 
 bool names_setting(const struct words *words)
@@ -60,16 +68,26 @@ bool names_setting(const struct words *words)
 
 bool names_nothing(const struct words *words)
 {
-    return words_have(words, "eta|remaining|remain|left|required|v num|pid|");
+    return words_have(words, "eta|remaining|remain|left|required|v num|pid|version|total training time|") ||
+           words_are(words, "best|best so far|percent complete|percentage|progress|");
+}
+
+/* `G_GAN`, `D_real` and `cycle_A` */
+static bool is_gan_term(const struct words *words)
+{
+    return words->count > 1 && words_have(words, "g|d|cycle|idt|") && !is_digit(words->text[3]) &&
+           words_within(words, "g|d|cycle|idt|a|b|gan|real|fake|l|vgg|feat|adv|gp|");
 }
 
 static bool is_loss(const struct words *words)
 {
-    if (holds(words, "loss") && !words_have(words, "gloss|lossless|"))
-        return true;
-    return holds(words, "损失") || words_have(words, "nll|xent|crossentropy|cross entropy|") ||
-           (words_have(words, "cost|ce|box|cls|obj|dfl|total|") &&
-            words_within(words, TRAIN_WORDS EVAL_WORDS MEAN_WORDS "cost|ce|box|cls|obj|dfl|total|om|oo|"));
+    if (holds(words, "loss"))
+        return !words_have(words, "gloss|lossless|ppl|");
+    bool is_abbreviated = strncmp(words->text, " l ", 3) == 0 && is_letter(words->text[3]); /* `l_pix` */
+    return is_abbreviated || is_gan_term(words) || holds(words, "损失") ||
+           words_have(words, "nll|xent|crossentropy|cross entropy|") ||
+           (words_have(words, LOSS_TERMS) &&
+            words_within(words, TRAIN_WORDS EVAL_WORDS MEAN_WORDS LOSS_TERMS "om|oo|rpn|rcnn|d|s|"));
 }
 
 static struct meaning loss_meaning(const struct words *words)
@@ -79,11 +97,12 @@ static struct meaning loss_meaning(const struct words *words)
                      "loss|losses|total|tot|all|lm|cost|nll|step|epoch|batch|"
                      "value|current|损失|训练损失|验证损失|"))
         traits |= TRAIT_TOTAL;
-    if (words_have(words,
-                   "d|g|gen|generator|disc|discriminator|dis|adv|adversarial|gan|dloss|gloss|lossd|lossg|") &&
+    if (words_have(
+            words,
+            "d|g|cycle|idt|gen|generator|disc|discriminator|dis|adv|adversarial|gan|dloss|gloss|lossd|lossg|") &&
         !words_have(words, "d 0|d 1|d 2|d 3|d 4|d 5|d 6|d 7|d 8|2 d|3 d|"))
         traits |= TRAIT_ADVERSARIAL;
-    if (words_have(words, "policy|pg|actor|critic|vf|ppo|entropy|kl|q|td|surrogate|") &&
+    if (words_have(words, "policy|pg|actor|critic|act loss|cri loss|vf|ppo|entropy|kl|q|td|surrogate|") &&
         !words_have(words, "cross entropy|"))
         traits |= TRAIT_POLICY;
     return (struct meaning){.role = ROLE_LOSS, .traits = traits};
@@ -92,17 +111,22 @@ static struct meaning loss_meaning(const struct words *words)
 static struct meaning score_meaning(const struct words *words)
 {
     struct meaning meaning = {.role = ROLE_SCORE};
+    if (words_have(words, "cardinality|code perplexity|prob perplexity|"))
+        return (struct meaning){0};
     if (words_have(words, "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|") ||
         holds(words, "困惑度"))
         meaning.traits = TRAIT_LOWER_IS_BETTER;
     else if (words_have(words, "reward|rewards|return|"))
         meaning.traits = TRAIT_REWARD;
-    else if (!words_have(words,
-                         "acc|accuracy|accu|top|map|ap|ar|miou|iou|dice|mdice|macc|aacc|f 1|auc|auroc|"
-                         "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact match|score|"
-                         "metric|ndcg|mrr|pck|nds|cider|mcc|fscore|pq|r 1|r 5|r 10|r 2|") &&
-             !holds(words, "准确") && !holds(words, "精度") && !holds(words, "正确率") &&
-             !holds(words, "召回"))
+    else if (
+        !words_have(
+            words,
+            "acc|accuracy|accuracies|accu|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
+            "dice|mdice|dsc|jaccard|macc|aacc|f 1|maxf|auc|auroc|em|anls|hella swag|hellaswag|meteor|chrf|"
+            "sensitivity|specificity|spearman|pearson|"
+            "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact match|score|"
+            "metric|ndcg|mrr|pck|nds|cider|mcc|fscore|pq|r 1|r 2|r 5|r 10|r 20|r 50|r 100|") &&
+        !holds(words, "准确") && !holds(words, "精度") && !holds(words, "正确率") && !holds(words, "召回"))
         meaning.role = ROLE_OTHER;
     return meaning;
 }
@@ -125,9 +149,11 @@ static bool is_rate(const struct words *words, const struct words *unit)
     if (unit->count >= 2 && words_have(unit, "s|sec|second|min|"))
         return !words_are(unit,
                           "s it|s iter|s step|s batch|sec step|sec batch|sec it|sec iter|s epoch|s img|");
-    return words_have(words, "ips|tps|wps|ups|fps|throughput|speed|per sec|per second|tok s|tok sec|tokens s|"
-                             "tokens sec|samples s|samples sec|img s|imgs s|images s|images sec|it s|step s|"
-                             "steps s|step sec|steps sec|examples sec|");
+    return words_have(words,
+                      "ips|tps|wps|ups|fps|throughput|speed|per sec|per second|tok s|tok sec|tokens s|"
+                      "tokens sec|samples s|samples sec|img s|imgs s|images s|images sec|it s|step s|"
+                      "steps s|step sec|steps sec|examples s|examples sec|it sec|iter s|iter sec|iters s|"
+                      "iters sec|batches s|batches sec|img sec|imgs sec|words s|words sec|");
 }
 
 static struct meaning rate_meaning(const struct words *words, const struct words *unit)
@@ -148,7 +174,7 @@ static struct meaning time_meaning(const struct words *words, const struct words
 {
     struct meaning meaning = {.scale = words_have(words, "ms|") ? 1e-3 : 1};
     bool timed = words_have(words, TIME_WORDS) || words_are(unit, "s|ms|sec|");
-    if (words_have(words, "sum|total|epoch|") ||
+    if (words_have(words, "sum|total|epoch|time steps|time step|") ||
         (words_have(words, "elapsed|") && !words_have(words, "per|")))
         return meaning;
     if (words_are(words, "data|data t|") ||
@@ -157,11 +183,12 @@ static struct meaning time_meaning(const struct words *words, const struct words
     else if (timed && words_have(words, "compute|fwd|forward|bwd|backward|"))
         meaning.traits = TRAIT_COMPUTE_TIME;
     else if ((timed && words_have(words, STEP_WORDS) &&
-              words_within(words, STEP_WORDS TIME_WORDS MEAN_WORDS TRAIN_WORDS "per|elapsed|perf|last|")) ||
+              words_within(words,
+                           STEP_WORDS TIME_WORDS MEAN_WORDS TRAIN_WORDS "per|each|elapsed|perf|last|")) ||
              (words_end(unit, STEP_WORDS) && words_have(unit, TIME_WORDS)) ||
-             words_are(words, "dt|batch|last time|"))
+             words_are(words, "dt|batch|batch t|batchtime|last time|"))
         meaning.role = ROLE_STEP_TIME;
-    else if (words_are(words, "time|cost time|time cost|time s|time ms|耗时|用时|"))
+    else if (words_are(words, "time|timer|took|cost time|time cost|time s|time ms|耗时|用时|"))
         meaning = (struct meaning){ROLE_STEP_TIME, SMOOTHING_INSTANT, TRAIT_MAYBE_INTERVAL, meaning.scale};
     return meaning;
 }
@@ -180,15 +207,16 @@ static struct meaning count_meaning(const struct words *words)
 
 static struct meaning classify(const struct words *words, const struct words *unit)
 {
-    if (words_end(words, "loss scale|lossscale|grad scale|scaler|amp scale|loss scaling|") ||
-        words_are(words, "scale|"))
+    if (words_end(words, "loss scale|lossscale|grad scale|grad scaler|amp scale|loss scaling|") ||
+        words_are(words, "scale|scaler|"))
         return (struct meaning){.role = ROLE_LOSS_SCALE};
     if (words_have(words, "grad norm|gradient norm|gnorm|gradnorm|grads norm|g norm|") ||
         words_are(words, "norm|grad|"))
         return (struct meaning){.role = words_have(words, "clip|") ? ROLE_OTHER : ROLE_GRADIENT_NORM};
     if ((words_have(words, "lr|lrs|learning rate|") || holds(words, "学习率")) && !is_loss(words))
-        return (struct meaning){.role = words_end(words, "decay|mult|scale|factor|") ? ROLE_OTHER
-                                                                                     : ROLE_LEARNING_RATE};
+        return (struct meaning){.role = words_end(words, "decay|mult|scale|factor|min lr|lr min|")
+                                            ? ROLE_OTHER
+                                            : ROLE_LEARNING_RATE};
     struct meaning time = time_meaning(words, unit);
     bool is_per_step = time.role != ROLE_OTHER && words_end(unit, STEP_WORDS);
     if (is_rate(words, unit) && !is_per_step)
@@ -197,7 +225,8 @@ static struct meaning classify(const struct words *words, const struct words *un
         return time;
     if (words_have(words, "mem|memory|rss|ram|vram|gb free|gpumem|显存|内存|") && !is_loss(words))
         return memory_meaning(words);
-    if (words_end(words, "weight|weights|coef|coeff|lambda|threshold|thresh|std|var|count|epoch id|") ||
+    if (words_end(words,
+                  "weight|weights|coef|coeff|lambda|threshold|thresh|std|var|count|epoch id|scaler|") ||
         words_have(words, "time|runtime|"))
         return count_meaning(words);
     if (is_loss(words))

@@ -14,7 +14,7 @@ struct words words_of(struct span name);
 bool words_have(const struct words *words, const char *list);
 bool words_end(const struct words *words, const char *list);
 bool words_are(const struct words *words, const char *list);
-/* Every word is an entry of `list`. */
+/* Every word is a number or an entry of `list`. */
 bool words_within(const struct words *words, const char *list);
 
 enum counter_kind {
@@ -29,6 +29,8 @@ enum counter_kind {
 enum counter_kind counter_named(const struct words *words);
 /* True, with `phase` set, if the words name one. */
 bool phase_named(const struct words *words, enum phase *phase);
+/* Such as a bare `valid`. */
+bool names_only_phase(const struct words *words);
 /* A hyperparameter or another setting, such as `loss_weight`. */
 bool names_setting(const struct words *words);
 /* A forecast or a label that is printed like a metric, such as `eta` or `v_num`. */

@@ -23,6 +23,8 @@ struct scan {
     size_t unnamed_count;
     struct span subject; /* the "loss" of `loss at step 7: 0.5`, waiting for its value */
     bool lists_losses;   /* after a heading such as `Losses:` */
+    bool has_phase;      /* after the `Val:` of `Train: loss 0.4 | Val: loss 0.5` */
+    enum phase phase;
 };
 
 /* A number with what belongs to it on the right. */
@@ -68,6 +70,8 @@ static void pass_over(struct scan *scan, struct span text)
         return;
     if (words_end(&words, "loss|losses|") && draft->plan->field_count == 0)
         scan->lists_losses = true;
+    if (draft->plan->field_count > 0 && words.count <= 2 && phase_named(&words, &scan->phase))
+        scan->has_phase = true;
     if (draft->plan->field_count > 0 || plan_has_counter(draft->plan))
         draft->stray_words += words.count;
     if (draft->plan->field_count == 0) {
@@ -76,14 +80,19 @@ static void pass_over(struct scan *scan, struct span text)
     }
 }
 
-static void remember_subject(struct scan *scan, struct span name)
+/* The "train loss" of `train loss for epoch`; empty if the name is not of that form. */
+static struct span subject_of(struct span name)
 {
     static const char *const links[] = {" at ", " after ", " for ", " in ", " on ", " of ", " from "};
+    struct span subject = name;
     for (size_t i = 0; i < COUNT_OF(links); i++) {
-        const char *link = memmem(name.start, name.length, links[i], strlen(links[i]));
-        if (link)
-            scan->subject = (struct span){name.start, (size_t)(link - name.start)};
+        const char *link = memmem(subject.start, subject.length, links[i], strlen(links[i]));
+        subject.length = link ? (size_t)(link - name.start) : subject.length;
     }
+    if (subject.length == name.length)
+        return (struct span){0};
+    struct words words = words_of(subject);
+    return is_judged(meaning_of(&words, (struct span){0}).role) ? subject : (struct span){0};
 }
 
 static bool take_counter(struct scan *scan, struct label label, struct value value)
@@ -94,9 +103,11 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
         plan->step = counter; /* `loss from batch 1 to 50` */
         return true;
     }
+    if (label.name.length == 0)
+        return false;
     struct span counted = label.name;
-    remember_subject(scan, label.name);
-    if (scan->subject.start == label.name.start && scan->subject.length > 0) {
+    struct span subject = subject_of(label.name);
+    if (subject.length > 0) {
         const char *space = memrchr(counted.start, ' ', counted.length);
         counted = (struct span){space + 1, (size_t)(counted.start + counted.length - space - 1)};
     }
@@ -104,32 +115,67 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
     enum counter_kind kind = counter_named(&words);
     bool fits = *value.token == TOKEN_WHOLE || (kind == COUNTER_EPOCH && *value.token == TOKEN_DECIMAL);
     if (kind == COUNTER_NONE || !fits ||
-        (kind != COUNTER_RANK && unit_length(rest_from(scan, value.end)) > 1)) {
-        scan->subject = (struct span){0};
+        (kind != COUNTER_RANK && unit_length(rest_from(scan, value.end)) > 1))
         return false;
-    }
+    scan->subject = subject.length > 0 ? subject : scan->subject;
     pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    scan->draft->settings += words_are(&words, "epochs|") && !value.total;
+    if (words_are(&words, "epoch iter|epoch step|") && value.total) {
+        plan_offer_counter(plan, COUNTER_EPOCH, (struct counter){counter.slot, NO_SLOT}, counted);
+        counter = (struct counter){counter.total_slot, NO_SLOT};
+    }
     plan_offer_counter(plan, kind, counter, counted);
     return true;
+}
+
+/* `第3轮` and `3epoch:`, where the name follows the number. */
+static const char *take_counter_named_after(struct scan *scan, struct span gap, struct value value)
+{
+    bool is_ordinal = span_has(gap, "第");
+    struct span name = {is_ordinal ? skip_space(value.end) : value.end, 0};
+    if (is_ordinal && span_starts(rest_from(scan, name.start), "个"))
+        name.start = skip_space(name.start + strlen("个"));
+    while (is_letter(name.start[name.length]))
+        name.length++;
+    if (name.length == 0 && is_ordinal && strnlen(name.start, strlen("轮")) == strlen("轮"))
+        name.length = strlen("轮");
+    struct words words = words_of(name);
+    enum counter_kind kind = counter_named(&words);
+    if (*value.token != TOKEN_WHOLE || kind == COUNTER_NONE ||
+        (!is_ordinal && name.start[name.length] != ':'))
+        return NULL;
+    plan_offer_counter(scan->draft->plan, kind,
+                       (struct counter){slot_of(scan, value.token), slot_of(scan, value.total)}, name);
+    return name.start + name.length;
+}
+
+/* `loss: 2.30 [6400/60000]` */
+static bool closes_line(const struct scan *scan, struct label label, struct value value)
+{
+    return value.total && label.name.length == 0 && label.opener != '(' && !label.is_explicit &&
+           scan->draft->plan->step.slot == NO_SLOT && scan->unnamed_count == 0 &&
+           value.end[label.opener && *value.end == ']'] == '\0';
 }
 
 /* Counters are known by their brackets, or by opening the line: `[3][50/7330]`, `[1, 200]`, `120: loss`. */
 static bool take_unnamed_counter(struct scan *scan, struct label label, struct value value)
 {
     const struct draft *draft = scan->draft;
-    if (*value.token != TOKEN_WHOLE || draft->plan->field_count > 0 || scan->unnamed_count == 2)
+    if (*value.token != TOKEN_WHOLE || scan->unnamed_count == 2 ||
+        (draft->plan->field_count > 0 && !closes_line(scan, label, value)))
         return false;
     char next = *skip_space(value.end);
     struct words words = words_of(label.name);
     enum phase phase;
     bool after_phase = words.count == 1 && phase_named(&words, &phase);
     bool bracketed = label.opener == '[' || (label.opener == '(' && value.total) ||
-                     (scan->unnamed_count == 1 && next == ']');
-    bool opens_line =
-        value.token == draft->text && (next == ':' || next == '|' || next == ',' || is_letter(next));
+                     (scan->unnamed_count == 1 && (next == ']' || next == '|'));
+    bool opens_line = value.token == draft->text &&
+                      ((next && strchr(":|,[", next)) || (is_letter(next) && *value.end == ' '));
     bool after_file =
         label.opener && label.name.length > 0 && value.token[-1] == '[' && is_word_byte(value.token[-2]);
-    bool is_bare = label.name.length == 0 || (label.opener && !label.is_explicit);
+    bool names_logger = span_is(label.dropped, "INFO:"); /* `INFO:root:[3/50]` */
+    bool is_bare = label.name.length == 0 || (label.opener && (!label.is_explicit || names_logger));
     if (!(after_phase && (next == '[' || bracketed || value.total)) &&
         !(is_bare && !after_file && (bracketed || opens_line || value.total)))
         return false;
@@ -188,7 +234,8 @@ static bool is_part_of_something_else(const struct scan *scan, struct label labe
     bool is_whole = *value.token == TOKEN_WHOLE;
     if (is_whole && (is_word_byte(*end) || (!label.is_explicit && (*next == ':' || *next == '='))))
         return true;
-    if (((*end == '-' || *end == '/') && is_token(end[1])) || *end == '_' ||
+    bool starts_pair = *end == '/' && *value.token == TOKEN_DECIMAL && end[1] == TOKEN_DECIMAL;
+    if (((*end == '-' || *end == '/') && is_token(end[1]) && !starts_pair) || *end == '_' ||
         (*end == '.' && is_letter(end[1]) && is_whole))
         return true;
     bool in_list = label.opener && *end == ',' && is_number(*skip_space(end + 1));
@@ -197,14 +244,6 @@ static bool is_part_of_something_else(const struct scan *scan, struct label labe
         return false;
     struct words words = words_of(label.name);
     return meaning_of(&words, unit_after(scan, end, label)).role != ROLE_LEARNING_RATE;
-}
-
-static bool is_path(struct span name)
-{
-    struct words words = words_of(name);
-    return name.start[0] == '/' || name.start[0] == '.' ||
-           (memchr(name.start, '.', name.length) &&
-            words_end(&words, "py|cc|cpp|cu|h|c|sh|pth|pt|jpg|png|txt|json|"));
 }
 
 static const char *take_bracket(struct scan *scan, struct field *field, const char *end)
@@ -227,11 +266,16 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
     struct draft *draft = scan->draft;
     if (value.total && !resolve_fraction(&value))
         return NULL;
-    if (label.name.length == 0 && label.is_explicit && scan->subject.length > 0)
+    if (label.name.length == 0 && label.is_explicit && scan->subject.length > 0) {
         label.name = scan->subject;
+        scan->lists_losses = false;
+    }
     scan->subject = (struct span){0};
     struct span unit = unit_after(scan, value.end, label);
     const char *end = unit.length ? unit.start + unit.length : value.end;
+    const char *next = skip_space(end);
+    if (*value.token == TOKEN_WHOLE && unit.length > 0 && is_number(*next) && is_letter(next[1]))
+        return next + 1 + unit_length(rest_from(scan, next + 1)); /* `4m 51s` is a clock */
     if (label.name.length == 0 && unit.length > 0 && memchr(unit.start, '/', unit.length))
         label = (struct label){.name = unit, .dropped = label.dropped}; /* `1.8 sec/step` */
     if (label.name.length == 0 || label.is_prose || (label.opener == '(' && !label.is_explicit) ||
@@ -239,7 +283,9 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
         return NULL;
 
     struct words words = words_of(label.name);
-    if (names_nothing(&words) || (counter_named(&words) != COUNTER_NONE && *value.token == TOKEN_WHOLE))
+    enum counter_kind kind = counter_named(&words);
+    if (names_nothing(&words) || kind == COUNTER_GLOBAL_STEP ||
+        (kind != COUNTER_NONE && *value.token == TOKEN_WHOLE))
         return end;
     draft->settings += names_setting(&words);
     struct meaning meaning = meaning_of(&words, unit);
@@ -254,8 +300,16 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
     field->is_whole = is_whole;
     field->is_loose = !label.is_explicit;
     field->ends_line = *value.end == '\0';
+    if (scan->has_phase && !field->phase_stated) {
+        field->phase = scan->phase;
+        field->phase_stated = true;
+    }
+    /* In `loss[loss=0.4, over 7120.0 frames]` the heading does not cover what follows. */
+    scan->lists_losses &= draft->plan->field_count > 1 || !(meaning.traits & TRAIT_TOTAL);
     if (scan->lists_losses && !is_known && !is_whole)
         field->meaning.role = ROLE_LOSS;
+    if (draft->plan->field_count > 1 && names_only_phase(&words) && is_judged(field[-1].meaning.role))
+        field->meaning = field[-1].meaning; /* `loss train 0.4 valid 0.5` */
     return take_bracket(scan, field, end);
 }
 
@@ -279,13 +333,18 @@ static const char *take_number(struct scan *scan, struct span gap)
 {
     struct label label = label_before(gap);
     struct value value = value_at(gap.start + gap.length);
-    if (take_counter(scan, label, value) || take_unnamed_counter(scan, label, value))
+    if (take_counter(scan, label, value))
         return value.end;
-    const char *end = take_field(scan, label, value);
+    const char *end = take_counter_named_after(scan, gap, value);
+    if (end)
+        return end;
+    if (take_unnamed_counter(scan, label, value))
+        return value.end;
+    end = take_field(scan, label, value);
     if (end)
         return skip_tensor_details(end);
     pass_over(scan, gap);
-    return value.end;
+    return value.end + unit_length(rest_from(scan, value.end)); /* the `s` of `0.4s loss: 0.1` */
 }
 
 void scan_pairs(struct draft *draft)

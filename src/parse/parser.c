@@ -35,6 +35,7 @@ struct source {
     bool listening;
     double arrival;
     uint32_t last_number;
+    uint32_t summary_line;     /* the line that may go on with a closing summary */
     struct header *headers[2]; /* by phase */
     struct layout *layout;
     char *dangling; /* a wrapped bar's last name, whose value starts the next line */
@@ -182,6 +183,10 @@ static void record_shape(struct source *source, const struct line *line, const s
 {
     struct parser *parser = source->parser;
     const struct reading *reading = shape->reading;
+    if (reading->opens_summary || (line->number == source->summary_line && reading->may_be_in_summary)) {
+        source->summary_line = line->number + 1;
+        return;
+    }
     struct plan *plans = plans_of(source, reading);
     for (struct plan *plan = plans; plan; plan = plan->next)
         record(source->recorder, line, plan, parser->tokens);

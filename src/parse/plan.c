@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "formats/format.h"
 #include "trainvet/text.h"
@@ -118,10 +119,17 @@ static void settle_phases(struct plan *plan)
         names_eval |= plan->fields[i].phase_stated && plan->fields[i].phase == PHASE_EVAL;
 
     const struct field *leader = NULL; /* `Val Loss: 1.2, Acc: 0.5`: the phase word covers what follows */
+    bool names_training = false;
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
         if (field->phase_stated) {
-            leader = strchr(field->name, ' ') ? field : NULL;
+            bool leads = strchr(field->name, ' ') || (names_training && field->phase == PHASE_EVAL);
+            leader = leads ? field : NULL;
+            names_training |= field->phase == PHASE_TRAIN;
+        } else if (names_training && field->meaning.role == ROLE_SCORE &&
+                   strncmp(field->name, "metrics/", 8) == 0) {
+            field->phase = PHASE_EVAL;
+            field->phase_stated = true;
         } else if (leader && is_judged(field->meaning.role)) {
             field->phase = leader->phase;
             field->phase_stated = true;
@@ -148,9 +156,11 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
     if (meaning->traits & TRAIT_MAYBE_INTERVAL) {
         if (plan->step.slot == NO_SLOT && !times_data)
             *meaning = (struct meaning){.scale = 1};
-        else if (times_data)
+        else if (times_data || field->bracket_slot != NO_SLOT)
             meaning->traits &= ~(unsigned)TRAIT_MAYBE_INTERVAL;
     }
+    if (strcasecmp(field->name, "batch") == 0 && !times_data && !field->unit)
+        *meaning = (struct meaning){.scale = 1}; /* an index, not a time */
     for (const struct known_name *known = format->names; known && known->name; known++) {
         if (strcmp(known->name, field->name) == 0) {
             double usual = known->role == ROLE_MEMORY ? 1024.0 * 1024 : 1;
@@ -160,9 +170,52 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
     }
 }
 
+/* A loss beside a reward is a policy's, which hovers about 0. Preference tuning has pairs of rewards instead.
+ */
+static void mark_policy_losses(struct plan *plan)
+{
+    bool is_rewarded = false;
+    for (size_t i = 0; i < plan->field_count; i++) {
+        if (strstr(plan->fields[i].name, "chosen"))
+            return;
+        is_rewarded |= (plan->fields[i].meaning.traits & TRAIT_REWARD) != 0;
+    }
+    for (size_t i = 0; is_rewarded && i < plan->field_count; i++) {
+        struct meaning *meaning = &plan->fields[i].meaning;
+        if (meaning->role == ROLE_LOSS)
+            meaning->traits = (meaning->traits | TRAIT_POLICY) & ~(unsigned)TRAIT_NAN_AS_ZERO;
+    }
+}
+
+/* `loss[loss=0.41], tot_loss[loss=0.45]` must not give one series two points. */
+static void drop_repeated_names(struct plan *plan)
+{
+    enum {
+        NEAR = 64
+    };
+    for (size_t i = plan->field_count; i-- > 1;) {
+        const struct field *field = &plan->fields[i];
+        for (size_t j = i > NEAR ? i - NEAR : 0; j < i; j++) {
+            if (plan->fields[j].phase == field->phase && strcmp(plan->fields[j].name, field->name) == 0) {
+                plan_remove_field(plan, i);
+                break;
+            }
+        }
+    }
+}
+
+static int by_slot(const void *a, const void *b)
+{
+    return ((const struct field *)a)->slot - ((const struct field *)b)->slot;
+}
+
 void plan_finish(struct plan *plan, const struct parse_options *options)
 {
+    if (plan->field_count > 1)
+        qsort(plan->fields, plan->field_count, sizeof *plan->fields, by_slot);
     settle_phases(plan);
+    if (plan_has_counter(plan))
+        drop_repeated_names(plan);
     if (plan->field_count > 0)
         plan->stepless_key = plan->counter_key * 31 + span_hash(span_of(plan->fields[0].name));
     bool times_data = has_role(plan, ROLE_DATA_TIME);
@@ -186,4 +239,5 @@ void plan_finish(struct plan *plan, const struct parse_options *options)
         if (!is_judged(role) && role != ROLE_STEP_TIME && role != ROLE_DATA_TIME)
             field->bracket_slot = NO_SLOT;
     }
+    mark_policy_losses(plan);
 }

@@ -33,7 +33,7 @@ struct counter {
 /* How far a record may be believed. Most numbers in a log are not metrics. */
 enum trust {
     TRUST_NONE,
-    TRUST_HEADING, /* only counters: `Epoch 3/30` */
+    TRUST_HEADING, /* only counters or a phase: `Epoch 3/30`, `Validation:` */
     TRUST_NEARBY,  /* a metric if a record or a heading came just before: `lr: 0.001` */
     TRUST_PRECISE, /* a loss or a score with no counter: a metric unless it is as round as a setting */
     TRUST_FULL,
@@ -67,8 +67,9 @@ struct plan {
     uint64_t stepless_key; /* the same for lines with no step, which differ by their first name too */
     enum phase phase;
     bool phase_stated;
-    bool trains;    /* some field is of the training phase */
-    bool continues; /* a wrapped bar's text goes on in the next line */
+    bool trains;        /* some field is of the training phase */
+    bool sums_up_epoch; /* see struct line_pattern */
+    bool continues;     /* a wrapped bar's text goes on in the next line */
     struct bar bar;
     struct plan *next; /* a further record glued to the same line */
 };

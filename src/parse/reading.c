@@ -54,9 +54,9 @@ void reading_free(struct reading *reading)
 static void plain_punctuation(char *text)
 {
     static const char *const marks[][2] = {
-        {"：", ":  "}, {"，", ",  "},      {"；", ";  "},      {"＝", "=  "}, {"（", "  ("},
-        {"）", ")  "}, {"【", "  ["},      {"】", "]  "},      {"、", ",  "}, {"。", ";  "},
-        {"｜", "|  "}, {"\xa3\xba", ": "}, {"\xa3\xac", ", "},
+        {"：", ":  "}, {"，", ",  "}, {"；", ";  "},      {"＝", "=  "},      {"（", "  ("},
+        {"）", ")  "}, {"【", "  ["}, {"】", "]  "},      {"、", ",  "},      {"。", ";  "},
+        {"｜", "|  "}, {"±", "||"},   {"\xa3\xba", ": "}, {"\xa3\xac", ", "},
     };
     for (char *p = text; *p; p++) {
         unsigned char lead = (unsigned char)*p;
@@ -120,6 +120,7 @@ static bool recognise(struct reader *reader, struct draft *draft)
         return false;
     struct plan *plan = draft->plan;
     plan->format = known->format;
+    plan->sums_up_epoch = known->line.sums_up_epoch;
     plan->phase_stated |= known->line.is_eval;
     plan->phase = known->line.is_eval ? PHASE_EVAL : plan->phase;
     take_named_counter(draft, match.regex, "epoch", "epochs", COUNTER_EPOCH);
@@ -190,6 +191,27 @@ static int find_late_timestamp(char *text, const int *slots)
     return NO_SLOT;
 }
 
+/* `Validation results:` makes an evaluation of the bare values under it. */
+static struct plan *read_eval_heading(struct span skeleton)
+{
+    enum {
+        LONGEST_HEADING = 80,
+        MOST_WORDS = 6
+    };
+    if (skeleton.length > LONGEST_HEADING)
+        return NULL;
+    struct words words = words_of(skeleton);
+    enum phase phase;
+    if (words.count > MOST_WORDS || !phase_named(&words, &phase) || phase != PHASE_EVAL ||
+        words_have(&words, "train|training|done|finished|end|complete|completed|"))
+        return NULL;
+    struct plan *plan = plan_new(&generic_format);
+    plan->trust = TRUST_HEADING;
+    plan->phase = PHASE_EVAL;
+    plan->phase_stated = true;
+    return plan;
+}
+
 struct reading *reading_of(struct reader *reader, struct span skeleton)
 {
     struct reading *reading = xcalloc(1, sizeof *reading);
@@ -198,8 +220,12 @@ struct reading *reading_of(struct reader *reader, struct span skeleton)
     for (; length < skeleton.length && token_count + is_token(skeleton.start[length]) <= MAX_TOKENS; length++)
         token_count += is_token(skeleton.start[length]);
     reading->time_slot = NO_SLOT;
-    if (token_count == 0 && !may_head_table(skeleton))
+    reading->may_be_in_summary = span_has(skeleton, " = ");
+    reading->opens_summary = span_has(skeleton, " metrics *****");
+    if (token_count == 0 && !may_head_table(skeleton)) {
+        reading->plans = read_eval_heading(skeleton);
         return reading;
+    }
 
     /* The scanner looks a few bytes either way without asking where the text ends. */
     enum {

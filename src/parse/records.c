@@ -121,7 +121,8 @@ static bool is_believed(struct recorder *recorder, const struct track *track, co
             return true;
         if (!is_judged(field->meaning.role) || field->is_whole)
             continue;
-        bool is_setting = line->text.length > 0 && is_blank(line->text.start[0]);
+        bool is_setting = line->text.length > 0 && is_blank(line->text.start[0]) &&
+                          field->meaning.smoothing == SMOOTHING_INSTANT;
         bool has_digits = (token->exponent <= PRECISE_EXPONENT && token->length > 5) ||
                           token->length > 4 + (token->value < 1);
         if (has_digits || isnan(token->value) ||
@@ -137,7 +138,8 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
 {
     struct track *track = recorder_track(recorder, rank);
     struct counts counts = counts_of(track, plan, tokens);
-    track->last_line = line->number;
+    if (plan_has_counter(plan))
+        track->last_line = line->number;
     if (plan->phase_stated && plan->phase == PHASE_EVAL) {
         track->last_eval_line = line->number;
         return;
@@ -153,6 +155,7 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
         track->last_line = line->number;
         counters_move(counters_for(track, ~plan->counter_key), counts, COUNTER_NONE, false);
     }
+    track->last_heading_line = line->number;
     if (!isnan(counts.epoch))
         track->at.epoch = counts.epoch;
     if (!isnan(counts.epoch_total))
@@ -248,6 +251,7 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     }
     if (has_step)
         track->stepper = counters;
+    track->logs_steps |= has_step && !plan->sums_up_epoch;
     struct where at = note_training(recorder, track, line, counters, counts);
     if (has_step && !isnan(at.time) && (!track->pacer || track->pacer == counters)) {
         track->pacer = counters;
@@ -274,6 +278,8 @@ void record(struct recorder *recorder, const struct line *line, struct plan *pla
     }
     struct track *track = recorder_track(recorder, rank);
     if (plan->bar.kind == BAR_NONE && !is_believed(recorder, track, line, plan, tokens))
+        return;
+    if (plan->sums_up_epoch && (track->logs_steps || track->draw.key))
         return;
     if (plan->format != recorder->store->last_format &&
         (plan->field_count > 0 || plan->bar.kind == BAR_TRAIN))

@@ -107,7 +107,7 @@ static const char *read_date(const char *p, struct date *date)
         p = is_digit(p[1]) ? read_glog_date(p, date) : read_named_date(p, date);
     else
         p = read_named_date(p, date);
-    if (!p || (*p != ' ' && *p != 'T' && *p != '_' && *p != '-') || !starts_time(p + 1))
+    if (!p || !*p || !strchr(" T_-,", *p) || !starts_time(p + 1))
         return NULL;
     bool year_fits = date->year == 0 || (date->year >= 1970 && date->year <= 9999);
     return year_fits && date->month >= 1 && date->month <= 12 && date->day >= 1 && date->day <= 31 ? p + 1

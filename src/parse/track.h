@@ -52,9 +52,11 @@ struct track {
     const struct counters *stepper; /* those of the lines that print metrics with a step */
     struct anchor clock, bar_clock;
     double last_time;
-    uint32_t last_line;      /* of any record or heading */
+    uint32_t last_line; /* of any record or heading */
+    uint32_t last_heading_line;
     uint32_t last_eval_line; /* of a line that says it evaluates */
     bool logs_twice;
+    bool logs_steps;             /* as against only epoch summaries */
     bool carries_eval;           /* eval values ride on every draw of the training bar */
     uint64_t evals_when_carried; /* row->eval_records when they were last recorded */
 

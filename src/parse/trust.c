@@ -25,11 +25,18 @@ static bool holds_any(const char *text, const char *const *needles, size_t count
     return false;
 }
 
-static bool is_code_or_dump(const char *text)
+/* Such a line is no record even if it seems to hold a step and a loss. */
+static bool is_code_or_summary(const char *text)
 {
-    static const char *const marks[] = {"Namespace(", "dict(",   "Config(", "Arguments(",
-                                        "self.",      "args.",   "print(",  "import ",
-                                        "def ",       "return ", "torch.",  "hyperparameters"};
+    static const char *const marks[] = {"print(", "(f\"", "(f'", ".format(", " == \x01:", "wandb: "};
+    return holds_any(text, marks, COUNT_OF(marks));
+}
+
+static bool may_be_code_or_dump(const char *text)
+{
+    static const char *const marks[] = {"Namespace(", "dict(",  "Config(",        "Arguments(",
+                                        "self.",      "args.",  "import ",        "def ",
+                                        "return ",    "torch.", "hyperparameters"};
     static const char *const flags = " --";
     const char *flag = strstr(text, flags);
     return holds_any(text, marks, COUNT_OF(marks)) || (flag && is_letter(flag[3]) && is_letter(flag[4]));
@@ -41,16 +48,17 @@ static bool has_switches(const char *text)
     return holds_any(text, marks, COUNT_OF(marks)) && !strstr(text, "device='");
 }
 
-/* Lines about a checkpoint or a best result repeat old values. */
-static bool looks_back(const struct words *heading)
+/* Lines about a checkpoint, a best result or the overall speed repeat old values. */
+static bool looks_back(const struct words *heading, size_t judged)
 {
-    return words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
-                               "resuming|checkpoint|improved|improve|improvement|stopping|wandb|warning|"
+    return (judged == 0 && words_have(heading, "overall|")) ||
+           words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
+                               "resuming|checkpoint|improved|improve|improvement|stopping|warning|"
                                "userwarning|previous|");
 }
 
 struct tally {
-    size_t judged, known, explicit_decimals, peaks;
+    size_t judged, totals, known, explicit_decimals, peaks;
 };
 
 static struct tally tally_fields(const struct plan *plan)
@@ -60,6 +68,7 @@ static struct tally tally_fields(const struct plan *plan)
         const struct field *field = &plan->fields[i];
         bool is_plain = !field->is_whole || !field->is_loose;
         tally.judged += is_judged(field->meaning.role) && is_plain;
+        tally.totals += (field->meaning.traits & TRAIT_TOTAL) && !field->is_whole;
         tally.known += (field->meaning.role != ROLE_OTHER || field->meaning.traits) && is_plain;
         tally.explicit_decimals += !field->is_whole && !field->is_loose;
         tally.peaks += field->meaning.smoothing == SMOOTHING_PEAK && field->meaning.role != ROLE_MEMORY;
@@ -70,8 +79,10 @@ static struct tally tally_fields(const struct plan *plan)
 static enum trust trust_in_counters(const struct draft *draft, const struct words *heading)
 {
     const struct plan *plan = draft->plan;
-    bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH;
-    bool is_bare = draft->stray_words == 0 && draft->settings == 0 &&
+    bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH ||
+                    (plan->step.total_slot != NO_SLOT && words_are(heading, "batch|"));
+    bool is_bare = draft->stray_words <= (plan->step.slot != NO_SLOT && plan->epoch.slot != NO_SLOT) &&
+                   draft->settings == 0 &&
                    !words_have(heading, "at|after|from|to|on|until|in|for|by|with|") &&
                    !(draft->text[0] != '[' && strchr(draft->text, '=') && !strstr(draft->text, "=="));
     bool starts_epoch = plan->epoch.slot != NO_SLOT && draft->stray_words <= 1 &&
@@ -86,11 +97,12 @@ static enum trust trust_in(const struct draft *draft)
     struct words heading = words_of((struct span){draft->heading.data, draft->heading.length});
     struct tally tally = tally_fields(plan);
     bool is_step = plan->step.slot != NO_SLOT && tally.judged > 0;
-    if (is_code_or_dump(draft->text) && !(is_step && draft->settings == 0))
+    if (is_code_or_summary(draft->text) ||
+        (may_be_code_or_dump(draft->text) && !(is_step && draft->settings == 0)))
         return TRUST_NONE;
     if (!is_step && (has_switches(draft->text) || draft->settings > 1 + tally.judged))
         return TRUST_NONE;
-    if (looks_back(&heading) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
+    if (looks_back(&heading, tally.judged) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
         return TRUST_NONE;
     if (plan->field_count == 0)
         return trust_in_counters(draft, &heading);
@@ -105,10 +117,12 @@ static enum trust trust_in(const struct draft *draft)
         bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH;
         bool has_decimal =
             tally.explicit_decimals > 0 || (!plan->fields[0].is_whole && draft->stray_words == 0);
-        return has_decimal && (is_named || draft->stray_words == 0) ? TRUST_FULL : TRUST_NONE;
+        return has_decimal && (is_named || draft->stray_words == 0 || tally.explicit_decimals > 2)
+                   ? TRUST_FULL
+                   : TRUST_NONE;
     }
     if (tally.judged > 0)
-        return draft->settings < tally.judged ? TRUST_PRECISE : TRUST_NONE;
+        return draft->settings < tally.judged + tally.totals ? TRUST_PRECISE : TRUST_NONE;
     bool is_only_pairs = draft->stray_words == 0 && (heading.count == 0 || plan->field_count > 2);
     bool is_clear = tally.known > 0 ? draft->stray_words <= 1 : is_only_pairs && tally.explicit_decimals > 0;
     return is_clear ? TRUST_NEARBY : TRUST_NONE;

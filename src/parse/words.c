@@ -87,7 +87,7 @@ bool words_are(const struct words *words, const char *list)
 bool words_within(const struct words *words, const char *list)
 {
     for (const char *word = words->text + 1; *word; word = strchr(word, ' ') + 1)
-        if (!listed(word, list, false, true))
+        if (!is_digit(*word) && !listed(word, list, false, true))
             return false;
     return true;
 }
