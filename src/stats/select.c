@@ -24,18 +24,25 @@ bool series_is_measure(const struct series *series, enum role role)
     return series->meaning.smoothing != SMOOTHING_PEAK && !series_is_placeholder(series);
 }
 
+/* Whether the name's letters and digits end so, a last part in brackets aside: `metrics/mAP50-95(B)`. */
 static bool ends_with(const char *name, const char *ending)
 {
-    size_t length = strlen(name), tail = strlen(ending);
-    return length >= tail && strcasecmp(name + length - tail, ending) == 0;
+    size_t length = strcspn(name, "("), rest = strlen(ending);
+    for (; length > 0 && rest > 0; length--) {
+        char c = name[length - 1];
+        if ((is_letter(c) || is_digit(c)) && to_lower(c) != ending[--rest])
+            return false;
+    }
+    return rest == 0;
 }
 
 /* People quote mAP before its variants, and accuracy before precision or recall. */
 static int score_standing(const char *name)
 {
-    static const char *const headlines[] = {"map",  "map50-95", "map@.5:.95", "miou", "acc@1",    "acc1",
-                                            "top1", "top-1",    "hmean",      "bleu", "accuracy", "acc",
-                                            "f1",   "dice",     "psnr",       "wer",  "ap",       "reward"};
+    static const char *const headlines[] = {"map",  "map5095", "map595",   "map05095", "map50", "map05",
+                                            "map5", "miou",    "acc1",     "top1",     "prec1", "hmean",
+                                            "bleu", "bleu4",   "accuracy", "acc",      "f1",    "dice",
+                                            "psnr", "wer",     "ap",       "auc",      "reward"};
     for (size_t i = 0; i < COUNT_OF(headlines); i++)
         if (ends_with(name, headlines[i]))
             return (int)(COUNT_OF(headlines) - i);

@@ -70,18 +70,9 @@ def share(tried: list[Trial]) -> str:
     return f"{caught}/{len(tried)} ({caught / len(tried):.1%})" if tried else "-"
 
 
-def quiet_runs(binary: str, corpus: Path) -> dict[str, Run]:
-    """A run that raises an alarm once it is reprinted would make every fault look caught."""
-    runs = {}
-    for path in healthy_logs(corpus):
-        run = run_of(binary, path)
-        run = thinned(run, max(1, math.ceil(len(run) / MOST_LINES)))
-        alarms = alarms_of(binary, run) if run else {"no series"}
-        if alarms:
-            print(f"left out {path.name}: {', '.join(sorted(alarms))}", file=sys.stderr)
-        else:
-            runs[path.name] = run
-    return runs
+def healthy_runs(binary: str, corpus: Path) -> dict[str, Run]:
+    runs = ((path.name, run_of(binary, path)) for path in healthy_logs(corpus))
+    return {name: thinned(run, math.ceil(len(run) / MOST_LINES)) for name, run in runs if run}
 
 
 def main() -> int:
@@ -93,15 +84,18 @@ def main() -> int:
     parser.add_argument("--misses", action="store_true", help="list the visible faults that were missed")
     parser.add_argument("--min", type=float, default=0, help="exit 1 if a smaller percentage of those is caught")
     options = parser.parse_args()
-    runs = quiet_runs(options.binary, options.corpus)
+    runs = healthy_runs(options.binary, options.corpus)
     if not runs:
         parser.error(f"no healthy logs under {options.corpus}")
 
     print("| Fault | Size | Caught | Caught, of the visible | Median delay, steps |\n|---|---|---|---|---|")
     visible: list[Trial] = []
+    alarms = {name: alarms_of(options.binary, run) for name, run in runs.items()}
     for fault in (fault for fault in FAULTS if not options.rule or fault.rule in options.rule):
+        # A run that raises this alarm once it is reprinted (a GAN's, without its names) would look caught.
+        quiet = {name: run for name, run in runs.items() if fault.rule not in alarms[name]}
         for size in fault.sizes:
-            tried = list(trials(options.binary, fault, size, runs, not options.no_delays))
+            tried = list(trials(options.binary, fault, size, quiet, not options.no_delays))
             seen = [trial for trial in tried if trial.is_visible]
             delays = [trial.delay for trial in tried if trial.delay is not None]
             delay = f"{statistics.median(delays):.0f}" if delays else "-"

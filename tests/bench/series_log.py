@@ -36,7 +36,7 @@ class Line:
     def text(self) -> str:
         counters = [f"{name} {count}" for name, count in (("epoch", self.epoch), ("step", self.step))
                     if count is not None]
-        pairs = [f"{name}: {value:.6g}{UNITS.get(name, '')}" for name, value in self.values.items()]
+        pairs = [f"{name}: {value:{'.4e' if name == 'lr' else '.6g'}}{UNITS.get(name, '')}" for name, value in self.values.items()]
         return " | ".join(counters + pairs) + "\n"
 
 
@@ -118,6 +118,10 @@ def with_global_steps(run: Run) -> Run:
     return result
 
 
+def to_base_unit(unit: str) -> float:
+    return TO_BASE_UNIT.get(unit.lower().split("/")[0], 1)
+
+
 def run_of(binary: str, path: Path) -> Run:
     """The main series of a log's longest launch."""
     chosen = chosen_series(json.loads(output_of(binary, "check", "--format", "json", path))["runs"][0])
@@ -133,5 +137,5 @@ def run_of(binary: str, path: Path) -> Run:
             epoch, step = (int(float(row[key])) if row[key] else None for key in ("epoch", "step"))
             run.append(Line(epoch, step, {}))
         place = here
-        run[-1].values[name] = float(row["value"].replace(",", "")) * TO_BASE_UNIT.get(row["unit"].lower(), 1)
+        run[-1].values[name] = float(row["value"].replace(",", "")) * to_base_unit(row["unit"])
     return with_global_steps(max(launches.values(), key=len, default=[]))

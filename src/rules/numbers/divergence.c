@@ -49,6 +49,15 @@ static bool blows_up(const struct rule_context *context, const struct curve *cur
     return curve_rise(curve, test, rise) && rise->ratio >= ratio * rise->fall;
 }
 
+/* Level for long enough that it is no swing of the data. */
+static bool has_settled(const struct curve *curve, const struct rise *rise, size_t held)
+{
+    size_t lasted = curve->count - rise->onset, latest = lasted - lasted / 4;
+    const double *values = curve->values + curve->count - latest;
+    return lasted >= 2 * held && quantile_of(values, latest, 0.85) - quantile_of(values, latest, 0.15) <
+                                     fmax((rise->now - rise->low) / 10, 3 * noise_of(values, latest));
+}
+
 static bool rises(const struct rule_context *context, const struct curve *curve, struct rise *rise)
 {
     double ratio = threshold(context, &thresholds[RATIO]);
@@ -59,7 +68,8 @@ static bool rises(const struct rule_context *context, const struct curve *curve,
         return blows_up(context, curve, rise);
     double undone = rise_undoes(rise);
     /* A model that is back at chance may be less than twice as bad as it was. */
-    if (rise->fall >= learnt && undone >= 0.9 && rise->ratio >= ratio * 0.75)
+    if (rise->fall >= learnt && undone >= 0.9 && rise->ratio >= ratio * 0.75 &&
+        has_settled(curve, rise, test.held))
         return true;
     /* A fine-tune often rises as its rate warms up, and a contrastive loss as its queue fills. */
     if (rise->fall < test.ratio && (rise->onset < curve->count / 4 || is_warming_up(context->launch)))

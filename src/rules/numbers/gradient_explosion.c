@@ -12,7 +12,7 @@ enum {
 };
 
 static const struct threshold thresholds[] = {
-    [RATIO] = {"ratio", 50, 2, 1e12,
+    [RATIO] = {"ratio", 30, 2, 1e12,
                "How many times its lowest level the norm must reach. Healthy norms drift by about ten."},
     [NAN_LINES] =
         {"nan-lines", 20, 2, 1e9,

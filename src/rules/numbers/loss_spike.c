@@ -17,10 +17,10 @@ static const struct threshold thresholds[] = {
     [RATIO] =
         {"ratio", 2, 1.1, 1e12,
          "How many times its recent level the loss must reach, if it takes several lines to come back."},
-    [LONE_RATIO] = {"lone-ratio", 4, 1.1, 1e12,
+    [LONE_RATIO] = {"lone-ratio", 3, 1.1, 1e12,
                     "The same if it is back at once. A hard batch adds less, and harms nothing."},
     [SURENESS] =
-        {"sureness", 7, 0, 1e3,
+        {"sureness", 6, 0, 1e3,
          "Standard deviations, on a log scale, by which it must stand out. Losses have heavy tails."},
     [UNDONE] =
         {"undone", 0.6, 0, 100,
@@ -35,6 +35,8 @@ enum {
     RECOVERY = 3,     /* values that must be back down */
     WOUND = 3,        /* values that are up when the weights were hit, and not just one batch was hard */
     WILD = 10,        /* no batch is this many times harder than the untrained model found the data */
+    PLUNGE = 20,      /* the most that the first few lines count for, as a ratio */
+    VISIBLE = 5,      /* a peak under this part of the starting loss is lost on a plot */
     HABIT = 6,        /* this many spikes are the nature of the data, if they are also frequent */
 };
 
@@ -67,8 +69,8 @@ static double usual_deviation(const struct scan *scan, const struct spike *spike
         before[n] =
             scan->peaks[i] - fmin(level_before(scan->logs, i), scan->logs[i - 1] + scan->least_height);
     for (size_t n = 0; n < after_count; n++)
-        after[n] = scan->peaks[spike->end + n] - spike->level;
-    double reach = quantile_of(before, before_count, 0.9);
+        after[n] = scan->peaks[spike->end + n] - fmax(spike->level, level_before(scan->logs, spike->end + n));
+    double reach = quantile_of(before, before_count, 0.93);
     reach = after_count >= RECENT ? fmax(reach, quantile_of(after, after_count, 0.9)) : reach;
     /* About where the upper tenth of the maxima of that many normal points begins. */
     double deviations = sqrt(2 * log(10 * scan->curve->samples[spike->start].points)) - 0.85;
@@ -98,9 +100,10 @@ static bool stands_out(const struct scan *scan, const struct spike *spike)
     const struct rule_context *context = scan->context;
     double lone = log(threshold(context, &thresholds[LONE_RATIO]));
     double least = spike->end - spike->start >= WOUND ? scan->least_height : lone;
-    /* Some losses start a thousand times too high, so no more than about 30 times the level is asked. */
-    double needed =
-        fmin(threshold(context, &thresholds[UNDONE]) * (scan->opening - spike->level), 2.5 * lone);
+    /* A loss that starts a thousand times too high is measured by its level after that first plunge. */
+    double early = level_of(scan->logs + spike->start / 10, spike->start / 10 + 1);
+    double fall = fmin(scan->opening, early + log(PLUNGE)) - spike->level;
+    double needed = fmax(threshold(context, &thresholds[UNDONE]) * fall, fall - log(VISIBLE));
     return spike->height >= fmax(needed, least) &&
            spike->height >= threshold(context, &thresholds[SURENESS]) * usual_deviation(scan, spike) &&
            !is_planned_shift(context->launch, scan->curve, spike->start);
@@ -156,6 +159,8 @@ static void report_spike(struct rule_context *context, const struct scan *scan, 
     if (count >= HABIT && 100 * (double)count > curve_points(curve, 0, curve->count) &&
         scan->peaks[spike->peak] - scan->opening < log(WILD))
         finding->severity = SEVERITY_NOTE;
+    /* A few more lines may show that such jumps are usual. */
+    finding->tentative = curve->count < SURROUNDING / 2;
     note_onset(context, finding);
     finding_help(finding,
                  "one spike that passes does little harm; look at the data read at that step, and clip "

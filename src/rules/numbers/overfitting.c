@@ -9,16 +9,20 @@
 
 enum {
     RATIO,
+    CONFIDENT_RATIO,
     UNDONE,
     TRAINING_FALL
 };
 
 static const struct threshold thresholds[] = {
     [RATIO] =
-        {"ratio", 1.12, 1, 1e6,
+        {"ratio", 1.08, 1, 1e6,
          "How many times its lowest level the evaluation loss must reach. Most good runs end a few percent up."},
+    [CONFIDENT_RATIO] =
+        {"confident-ratio", 1.25, 1, 1e6,
+         "The same while the score still improves; less is a note. A model that grows surer pays more for each mistake."},
     [UNDONE] =
-        {"undone", 0.1, 0, 100,
+        {"undone", 0.07, 0, 100,
          "The share of its fall, on a log scale, that it must give back. A loss near 0 drifts by large ratios."},
     [TRAINING_FALL] =
         {"training-fall", 0.05, 0, 1,
@@ -70,9 +74,13 @@ static void report_climb(struct rule_context *context, const struct curve *eval,
 
     const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
     struct point top = score ? series_best(score) : (struct point){0};
-    if (score && top.at.progress > turn->progress)
+    if (score && top.at.progress > turn->progress) {
         finding_note(finding, "%s was best later, %s at %s, so the model may only be growing overconfident",
                      score->name, show_value(top.value).text, show_place(launch, &top.at).text);
+        if (rise->ratio < threshold(context, &thresholds[CONFIDENT_RATIO]) &&
+            2 * top.at.progress > turn->progress + finding->until.progress)
+            finding->severity = SEVERITY_NOTE;
+    }
     finding_help(finding,
                  "keep the checkpoint from about %s; stop earlier, or add data, augmentation or weight decay",
                  best_place.text);

@@ -22,7 +22,8 @@ static const struct threshold thresholds[] = {
 };
 
 enum {
-    FEWEST_LINES = 5
+    FEWEST_LINES = 5,
+    CLIFF = 100, /* no schedule drops by this factor at once */
 };
 
 /* A rate that rounds to 0 at this last digit is too small to train with. At a coarser one it may be fine. */
@@ -32,6 +33,12 @@ static const double telling_digit = 1.5e-6;
 static bool prints_exactly(const struct series *rate)
 {
     return rate->resolution < 1e-9 || (rate->resolution >= 0.1 && series_max(rate) == 0);
+}
+
+/* A rate that only rounds to 0 gets there by way of its last digits. */
+static bool is_truly_zero(const struct series *rate, size_t start)
+{
+    return prints_exactly(rate) || (start > 0 && rate->buckets[start - 1].min > CLIFF * rate->resolution);
 }
 
 /* The rate that went to 0 last, if every parameter group's did: a frozen group has 0 by design. */
@@ -65,7 +72,7 @@ static bool lasts_long(const struct rule_context *context, const struct series *
     /* Where steps are not counted, a line is most often several, and an epoch many. */
     if (!launch_counts_steps(context->launch))
         steps = fmax(2 * steps, 100 * (end.epoch - since->epoch));
-    if (prints_exactly(rate))
+    if (is_truly_zero(rate, start))
         return steps >= threshold(context, &thresholds[STEPS]) && share >= 0.05;
     return steps >= threshold(context, &thresholds[ROUNDED_STEPS]) &&
            share >= threshold(context, &thresholds[ROUNDED_SHARE]);
@@ -81,12 +88,12 @@ static void report_zero(struct rule_context *context, const struct series *rate,
                                      start == 0 ? "all" : "the last", stretch.text);
     finding->until = end;
     /* A slow warm-up may yet show its first digit. */
-    finding->tentative = start == 0 && !prints_exactly(rate);
+    finding->tentative = start == 0 && !is_truly_zero(rate, start);
     finding_metric(finding, rate);
     finding_exhibit(finding, rate, "0 since %s", show_place(context->launch, since).text);
     if (flat_loss)
         finding_exhibit(finding, flat_loss, "does not fall in that time");
-    if (!prints_exactly(rate))
+    if (!is_truly_zero(rate, start))
         finding_note(finding, "it is printed rounded, so it may be anything under %s",
                      show_value(rate->resolution / 2).text);
     finding_help(
@@ -109,7 +116,7 @@ static void check(struct rule_context *context)
     if (!rate || !lasts_long(context, rate, start))
         return;
     const struct series *loss = launch_main_loss(launch);
-    if (!prints_exactly(rate) && (rate->resolution > telling_digit || !loss)) {
+    if (!is_truly_zero(rate, start) && (rate->resolution > telling_digit || !loss)) {
         not_checked(context, "the learning rate is printed with too few digits");
         return;
     }

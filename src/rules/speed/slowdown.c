@@ -15,8 +15,8 @@ static const struct threshold thresholds[] = {
     [RATIO] = {"ratio", 1.8, 1, 1e6,
                "how many times longer a step has become; shared machines drift by up to about 1.5"},
     [NOTE_RATIO] = {"note-ratio", 1.5, 1, 1e6, "the same for a note"},
-    [MIN_POINTS] = {"min-points", 5, 2, 1e6, "timings needed on each side of the change"},
-    [MIN_STEPS] = {"min-steps", 30, 0, 1e9,
+    [MIN_POINTS] = {"min-points", 4, 2, 1e6, "timings needed on each side of the change"},
+    [MIN_STEPS] = {"min-steps", 20, 0, 1e9,
                    "steps needed on each side; prefetched batches make the first few fast"},
     {0},
 };
@@ -146,7 +146,7 @@ static void report_slowing(struct rule_context *context, const struct curve *cur
                      show_value(1 / slowing->before).text, show_value(1 / slowing->after).text, place.text);
     finding->until = *curve->samples[curve->count - 1].at;
     finding->tentative =
-        (double)(curve->count - slowing->onset) < 4 * threshold(context, &thresholds[MIN_POINTS]);
+        (double)(curve->count - slowing->onset) < 5 * threshold(context, &thresholds[MIN_POINTS]);
     if (series->origin == ORIGIN_PRINTED)
         finding_metric(finding, series);
     finding_number(finding, "ratio", ratio);
