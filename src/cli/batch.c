@@ -10,8 +10,9 @@
 enum {
     FEW_RUNS = 4,              /* up to this many keep all their detail */
     WAITING_BUCKETS = 1 << 17, /* what the judged runs may hold between them: about 30 MB */
-    FEWEST_BUCKETS = 32,       /* still enough for a sparkline */
-    MOST_DEFAULT_JOBS = 16,    /* each job holds a whole run, and a login node is shared */
+    SPARKLINE_BUCKETS = 32,
+    FEWEST_BUCKETS = 4,     /* for one of very many runs with nothing to show but its figures */
+    MOST_DEFAULT_JOBS = 16, /* each job holds a whole run, and a login node is shared */
 };
 
 struct outcome {
@@ -27,13 +28,13 @@ struct work {
     atomic_size_t next;
 };
 
-static void shrink(struct run *run, size_t run_count)
+static void shrink(struct run *run, size_t run_count, size_t fewest)
 {
     size_t series_count = 1;
     for (size_t i = 0; i < run->segment_count; i++)
         series_count += run->segments[i]->series_count;
     size_t buckets = WAITING_BUCKETS / run_count / series_count;
-    run_shrink(run, buckets > FEWEST_BUCKETS ? buckets : FEWEST_BUCKETS);
+    run_shrink(run, buckets > fewest ? buckets : fewest);
 }
 
 static struct outcome judge_files(const struct work *work, const struct run_files *files)
@@ -47,8 +48,9 @@ static struct outcome judge_files(const struct work *work, const struct run_file
     outcome.diagnosis = judge_run(outcome.run, &work->request->judge, NULL, &error);
     if (!outcome.diagnosis)
         outcome.unjudged = xsprintf("%s: %s", outcome.run->name, error.message);
+    bool has_findings = outcome.diagnosis && outcome.diagnosis->finding_count > 0;
     if (work->inputs->run_count > FEW_RUNS)
-        shrink(outcome.run, work->inputs->run_count);
+        shrink(outcome.run, work->inputs->run_count, has_findings ? SPARKLINE_BUCKETS : FEWEST_BUCKETS);
     return outcome;
 }
 

@@ -52,7 +52,7 @@ static double measure_ends(struct measure *measure, const struct pairs *pairs, s
         fmin(noise_of(pairs->other + late, pairs->count - late), MOST_NOISE_OVER_BASE * base_noise);
     measure->base = level_of(pairs->base + start, window);
     measure->value = level_of(pairs->other + start, window);
-    measure->noise = hypot(base_noise, noise) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT));
+    measure->noise = joint_noise(base_noise, noise) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT));
     measure->at = *pairs->at[pairs->count - 1];
     double fall = measure->kind == MEASURE_LOSS ? level_of(pairs->base, window) - measure->base : 0;
     return fmax(fmax(tolerance * fabs(measure->base), fmin(PART_OF_FALL, tolerance) * fall),

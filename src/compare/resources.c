@@ -71,7 +71,7 @@ static const struct measure *add_printed_throughput(struct contrast *contrast, d
         measure.base *= fmax(launch_world_size(contrast->base_launch), 1);
         measure.value *= fmax(launch_world_size(contrast->launch), 1);
     }
-    measure.noise = fmin(measure.base, measure.value) * hypot(was.noise, is.noise);
+    measure.noise = fmin(measure.base, measure.value) * joint_noise(was.noise, is.noise);
     if (!isfinite(measure.base) || !isfinite(measure.value))
         return NULL;
     struct measure *added =
@@ -103,7 +103,7 @@ static struct measure *add_step_time(struct contrast *contrast, double tolerance
                   is = timing_of(contrast, contrast->launch, series);
     struct measure measure = {MEASURE_STEP_TIME, NULL, base, series, was.seconds, .value = is.seconds};
     measure.noise =
-        fmax(fmin(was.seconds, is.seconds) * hypot(was.noise, is.noise),
+        fmax(fmin(was.seconds, is.seconds) * joint_noise(was.noise, is.noise),
              base->meaning.role == ROLE_STEP_TIME ? base->resolution * base->meaning.scale / 2 : 0);
     return was.seconds > 0 && is.seconds > 0 ? add_measure(contrast, measure, "step time", tolerance) : NULL;
 }
