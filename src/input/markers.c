@@ -25,8 +25,8 @@ static const char *const patterns[] = {
     "(?i)[._-]?(?:(?:local|global)[_-]?|(?<![a-z])(?<!lora[_-]))(?:rank|worker)[._=-]?(?<rank>" NUMBER
     ")(?![a-z]|\\.\\d+\\.)" NEAR_FILE_NAME "/?",
     /* job.out and job.err, stdout.log, PBS's job.o4211 and job.e4211 */
-    "(?i)[._-]?(?<![a-z])(?:(?<out>stdout|out(?:put)?)|(?<err>stderr|err(?:or)?))(?![a-z])"
-    "(?=[._-]?[\\d_-]*(?:\\.(?:log|txt))?(?:\\.gz)?$)",
+    ("(?i)[._-]?(?<![a-z])(?:(?<out>stdout|out(?:put)?)|(?<err>stderr|err(?:or)?))(?![a-z])"
+     "(?=[._-]?[\\d_-]*(?:\\.(?:log|txt))?(?:\\.gz)?$)"),
     "\\.(?:(?<out>o)|(?<err>e))(?=\\d+(?:\\.gz)?$)",
     /* No markers, but train.log goes with train.err, and rank_0.log with rank_1.log.gz. */
     "(?:\\.(?:log|txt))?\\.gz$|\\.(?:log|txt)$",

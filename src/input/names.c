@@ -27,8 +27,8 @@ static const char *const file_patterns[] = {
         "(?:config|args|hparams|params|options|opts?)\\.(?:json|txt)$",
     [NAME_OF_TABLE] = "(?i)\\.(?:csv|tsv|json|jsonl|ndjson)(?:\\.gz)?$",
     [NAME_OF_LOG] =
-        "(?i)(?<![a-z])(?:(?:worker)?logs?|(?:std)?(?:out|err)|console|rank(?=[._-]?\\d))(?![a-z])|"
-        "\\.[oe]\\d+$",
+        ("(?i)(?<![a-z])(?:(?:worker)?logs?|(?:std)?(?:out|err)|console|rank(?=[._-]?\\d))(?![a-z])|"
+         "\\.[oe]\\d+$"),
 };
 
 static const char *const folder_pattern =

@@ -8,7 +8,9 @@
 #include "trainvet/input.h"
 
 enum {
-    PROBED_BYTES = 4 << 20, /* past the start-up chatter of hundreds of ranks */
+    PROBED_BYTES = 4 << 20,       /* past the start-up chatter of hundreds of ranks */
+    PROBED_TABLE_BYTES = 1 << 20, /* one JSON record may be this long */
+    MOST_LINES_FOR_A_POINT = 20,
     FILES_PER_PARSER = 256,
 };
 
@@ -37,12 +39,14 @@ static void take_series(struct contents *contents, const struct series *series)
         return;
     struct where first = series_first(series).at;
     contents->has_metrics = true;
+    contents->points += series->count;
     contents->has_curves |= series->meaning.role == ROLE_LOSS &&
                             (series->count > 1 || first.step != NO_STEP || !isnan(first.epoch));
 }
 
 static void take_stock(struct contents *contents, const struct run *run, size_t first_segment)
 {
+    contents->points = 0;
     for (size_t i = first_segment; i < run->segment_count; i++) {
         const struct segment *segment = run->segments[i];
         for (size_t j = 0; j < segment->event_count; j++)
@@ -56,7 +60,7 @@ static void take_stock(struct contents *contents, const struct run *run, size_t 
     }
 }
 
-struct contents probe_file(struct probe *probe, const char *path)
+static struct contents probe_start(struct probe *probe, const char *path, size_t bytes)
 {
     struct error unused;
     struct reader *reader = reader_open(path, &unused);
@@ -64,13 +68,14 @@ struct contents probe_file(struct probe *probe, const char *path)
         return (struct contents){0};
     prepare(probe);
     size_t first_segment = probe->run->segment_count;
+    uint64_t earlier_lines = probe->run->line_count;
     struct feed *feed = feed_open(probe->parser, &(struct log_file){.path = (char *)path, .rank = NO_RANK});
     struct span block = reader_next(reader);
     struct contents contents = {.is_text = true, .copies_workerlog = is_paddle_console(block)};
     contents.is_export = span_starts(block, "run,launch,rank,") ||
                          (span_starts(block, "{\"run\":") && span_has(block, ",\"launch\":"));
     for (size_t read = 0;
-         block.length > 0 && read < PROBED_BYTES && !(contents.has_metrics && contents.has_curves);) {
+         block.length > 0 && read < bytes && !(contents.has_metrics && contents.has_curves);) {
         feed_bytes(feed, block.start, block.length);
         take_stock(&contents, probe->run, first_segment);
         read += block.length;
@@ -79,5 +84,18 @@ struct contents probe_file(struct probe *probe, const char *path)
     feed_close(feed);
     free(reader_close(reader).message);
     take_stock(&contents, probe->run, first_segment);
+    contents.lines = probe->run->line_count - earlier_lines;
     return contents;
+}
+
+struct contents probe_file(struct probe *probe, const char *path)
+{
+    return probe_start(probe, path, PROBED_BYTES);
+}
+
+bool probe_table(struct probe *probe, const char *path)
+{
+    struct contents contents = probe_start(probe, path, PROBED_TABLE_BYTES);
+    return contents.has_curves && !contents.is_export &&
+           contents.points * MOST_LINES_FOR_A_POINT >= contents.lines;
 }

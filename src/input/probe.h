@@ -9,6 +9,7 @@ struct contents {
     bool has_curves; /* a loss, or steps or epochs: more than the numbers of a config or a summary */
     bool is_export;  /* written by `trainvet metrics`, so a copy of some log */
     bool has_failure;
+    uint64_t lines, points;
     bool copies_workerlog;
 };
 
@@ -20,4 +21,6 @@ struct probe {
 
 /* Parses the start of a regular file. */
 struct contents probe_file(struct probe *probe, const char *path);
+/* Whether a CSV or JSON file is made of curves, unlike a data set whose texts happen to mention a step. */
+bool probe_table(struct probe *probe, const char *path);
 void probe_clear(struct probe *probe);

@@ -103,8 +103,10 @@ static bool holds_log(struct walk *walk, const char *path, enum name_kind kind)
 {
     if (kind == NAME_OF_LOG)
         return may_be_text(path);
+    if (kind == NAME_OF_TABLE)
+        return probe_table(walk->probe, path);
     struct contents contents = probe_file(walk->probe, path);
-    return !contents.is_export && (contents.has_curves || (kind == NAME_UNCLEAR && contents.has_failure));
+    return !contents.is_export && (contents.has_curves || contents.has_failure);
 }
 
 static void visit_file(struct walk *walk, const char *path, const struct stat *status)

@@ -19,7 +19,7 @@ struct exported_run {
     int wanted_launch; /* or LAUNCH_ALL */
 };
 
-/* A place as the parser gives it. It has no padding, so memcmp() compares two. */
+/* A place as the parser gives it. */
 struct spot {
     struct where at;
     uint32_t run, segment;
@@ -124,6 +124,12 @@ static void spool_entry(struct spool *spool, uint32_t metric, const void *body, 
     spool_mark(spool);
 }
 
+/* By their bits, so that two unknown times, which are NaN, are the same. A spot has no padding. */
+static bool is_same_spot(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct spot)) == 0;
+}
+
 static void take_point(void *context, const struct export_point *point)
 {
     struct exporter *exporter = context;
@@ -134,7 +140,7 @@ static void take_point(void *context, const struct export_point *point)
         return;
     struct spot spot = {*point->at, (uint32_t)exporter->run_count - 1, (uint32_t)point->segment,
                         point->series->rank, point->series->phase};
-    if (memcmp(&spot, &exporter->latest, sizeof spot) != 0) {
+    if (!is_same_spot(&spot, &exporter->latest)) {
         exporter->latest = spot;
         if (exporter->spooling)
             spool_entry(&exporter->spool, SPOT_ENTRY, &spot, sizeof spot);

@@ -81,6 +81,7 @@ class Folders(InputTest):
             "flat.json": json.dumps({"learning_rate": 0.1, "epochs": 3}),
             "labels/1.txt": "0 0.5 0.5 0.2 0.1\n1 0.4 0.4 0.2 0.1\n", "notes.txt": "try a lower rate\n",
             "labels.csv": "id,label\n1,0\n2,1\n", "data.jsonl": '{"id": 1, "text": "hello", "score": 4}\n',
+            "stories.jsonl": '{"id": 1, "text": "Once upon a time"}\n' * 200 + '{"text": "step 1 loss: 2"}\n' * 2,
             "latest": "global_step100", "blob.log": bytes(range(256)) * 8,
         }
         for name, content in others.items():

@@ -6,8 +6,8 @@
 /* Lists of names between spaces, which stand for themselves without case, spaces or punctuation. */
 static const char *const whole_names[] = {
     [COLUMN_IGNORED] = " unnamed0 launch percentage pid thread lineno levelno ",
-    [COLUMN_PLACE] = " step steps globalstep globalsteps trainerglobalstep trainstep iter iters"
-                     " iteration iterations it batchidx numupdates update epoch episode ",
+    [COLUMN_PLACE] = (" step steps globalstep globalsteps trainerglobalstep trainstep iter iters"
+                      " iteration iterations it batchidx numupdates update epoch episode "),
     [COLUMN_ODD_STEP] =
         " currentsteps currentstep globalstepmaxsteps numiters totaltimesteps timetotaltimesteps ",
     [COLUMN_STEP_TOTAL] = " totalsteps maxsteps ",
@@ -18,8 +18,8 @@ static const char *const whole_names[] = {
     [COLUMN_PHASE] = " mode phase split stage set subset ",
     [COLUMN_LONG_NAME] = " metric metricname name tag key variable ",
     [COLUMN_LONG_VALUE] = " value metricvalue ",
-    [COLUMN_SETTING] = " seed epochs numepochs maxepochs nepochs numtrainepochs maxiters numworkers workers"
-                       " outputdir envinfo config optimizer weightdecay ",
+    [COLUMN_SETTING] = (" seed epochs numepochs maxepochs nepochs numtrainepochs maxiters numworkers workers"
+                        " outputdir envinfo config optimizer weightdecay "),
 };
 
 static const char *const outcome_words[] = {

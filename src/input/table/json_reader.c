@@ -197,7 +197,7 @@ static struct span read_document_line(struct json_reader *reader, struct span te
     if (stop && document->depth > 0 && !too_long) {
         if (!document->was_used)
             backlog_add(&reader->backlog, text, end, number);
-        return (struct span){0};
+        return span_of("");
     }
     if (too_long && reader->has_table)
         source_remark(reader->source, number, true,
@@ -210,7 +210,7 @@ static struct span read_document_line(struct json_reader *reader, struct span te
     end_document(reader);
     if (is_text)
         source_line(reader->source, text, end, number);
-    return is_text || is_lost_record ? (struct span){0}
+    return is_text || is_lost_record ? span_of("")
                                      : (struct span){stop, (size_t)(text.start + text.length - stop)};
 }
 

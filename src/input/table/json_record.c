@@ -131,7 +131,9 @@ static bool carry_texts(struct json_records *records, const cJSON *record, bool 
         string_at(record, "timestamp") ? string_at(record, "timestamp") : string_at(record, "time");
     bool carried = false;
     for (const cJSON *item = record->child; item; item = item->next) {
-        if (!cJSON_IsString(item))
+        /* A lone "text" is a sample of a data set; a logger's comes with the rest of its record. */
+        if (!cJSON_IsString(item) ||
+            (strcmp(item->string, "text") == 0 && !time && !cJSON_HasObjectItem(record, "record")))
             continue;
         if (is_row || !is_among(item->string, messages, COUNT_OF(messages)))
             if (!strchr(item->valuestring, '\n') || !is_among(item->string, reports, COUNT_OF(reports)))
