@@ -67,7 +67,7 @@ struct run {
     char *name;
     struct log_file *files;
     size_t file_count;
-    const char **formats; /* in order of first use */
+    const char **formats; /* in order of first use, with the generic one last */
     size_t format_count;
     struct segment **segments; /* in order of opening */
     size_t segment_count;

@@ -178,6 +178,12 @@ static inline const char *take_control(struct lines *lines, const char *at, cons
         return take_run(&lines->pending.backspaces, at, end);
     case '\0':
         return take_run(&lines->pending.nuls, at, end);
+    case NO_BREAK_SPACE_END:
+        if (lines->length > 0 && lines->held[lines->length - 1] == '\xc2' && !has_pending(lines))
+            lines->held[lines->length - 1] = ' ';
+        else
+            hold(lines, at, 1);
+        break;
     default:
         break;
     }

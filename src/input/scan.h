@@ -26,16 +26,20 @@ static inline int first_set_byte(uint64_t word)
     return (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(word) : __builtin_clzll(word)) / 8;
 }
 
-/* The first control byte other than a tab, or `end`. */
+/* The second byte of U+00A0, which text copied from a web page has in place of some spaces. */
+#define NO_BREAK_SPACE_END '\xa0'
+
+/* The first control byte other than a tab, or NO_BREAK_SPACE_END, or `end`. */
 static inline const char *find_control(const char *at, const char *end)
 {
     for (; (size_t)(end - at) >= sizeof(byte_vector); at += sizeof(byte_vector)) {
         byte_vector bytes = load_vector(at);
-        word_vector found = (word_vector)(((bytes < ' ') ^ (bytes == '\t')) | (bytes == '\177'));
+        word_vector found = (word_vector)(((bytes < ' ') ^ (bytes == '\t')) | (bytes == '\177') |
+                                          (bytes == (unsigned char)NO_BREAK_SPACE_END));
         if (found[0] | found[1])
             return found[0] ? at + first_set_byte(found[0]) : at + 8 + first_set_byte(found[1]);
     }
-    while (at < end && !is_control(*at))
+    while (at < end && !is_control(*at) && *at != NO_BREAK_SPACE_END)
         at++;
     return at;
 }

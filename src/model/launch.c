@@ -24,7 +24,13 @@ const struct progress *launch_lead(const struct launch *launch)
     const struct progress *lead = NULL;
     for (size_t i = 0; i < launch->rank_count; i++) {
         const struct progress *rank = launch->ranks[i];
-        if (rank->records > 0 && (!lead || rank->last.progress > lead->last.progress))
+        if (rank->records == 0)
+            continue;
+        /* Real steps outrank the count of a bar that may only be loading data. */
+        bool is_further =
+            lead && (rank->counts_steps == lead->counts_steps ? rank->last.progress > lead->last.progress
+                                                              : rank->counts_steps);
+        if (!lead || is_further)
             lead = rank;
     }
     return lead;
@@ -37,6 +43,8 @@ int launch_world_size(const struct launch *launch)
         const struct event *event = launch->events[i];
         if (event->kind == EVENT_WORLD_SIZE && event->value > size && event->value < INT32_MAX)
             size = (int)event->value;
+        if (event->rank >= size)
+            size = event->rank + 1;
     }
     for (size_t i = 0; i < launch->rank_count; i++)
         if (launch->ranks[i]->rank >= size)

@@ -194,7 +194,11 @@ void series_limit(struct series *series, size_t buckets)
     }
     if (store->bucket_capacity > buckets) {
         store->bucket_capacity = buckets;
-        series->buckets = xrealloc(series->buckets, buckets * sizeof *series->buckets);
+        /* Shrinking in place would leave holes just too small for the next full series. */
+        struct bucket *wide = series->buckets;
+        series->buckets =
+            memcpy(xrealloc(NULL, buckets * sizeof *wide), wide, series->bucket_count * sizeof *wide);
+        free(wide);
     }
     if (series->epoch_count > buckets / 2) {
         while (series->epoch_count > buckets / 2)

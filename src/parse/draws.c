@@ -207,7 +207,10 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
         return;
 
     struct counters *counters = counters_for(track, plan->counter_key);
-    enum movement movement = counters_move(counters, counts, plan->step_kind, true);
+    struct counts own = counts;
+    if (track->bare.counts_batches && plan->bar.kind == BAR_BARE)
+        own.context_epoch = NAN; /* it spans all epochs */
+    enum movement movement = counters_move(counters, own, plan->step_kind, true);
     if (movement == MOVED_BACK_TO_START) {
         int rank = track->row->rank;
         recorder_relaunch(recorder, line);

@@ -15,7 +15,7 @@ static bool holds(const struct words *words, const char *text)
     return strstr(words->text, text) != NULL;
 }
 
-enum counter_kind counter_named(const struct words *words)
+static enum counter_kind counter_by_words(const struct words *words)
 {
     if (words_are(words, "rank|global rank|local rank|"))
         return COUNTER_RANK;
@@ -26,8 +26,8 @@ enum counter_kind counter_named(const struct words *words)
                    "best|max|total|num|number|per|warmup|skipped|nan|micro|last|from|to|every|time|loss|"
                    "acc|sec|s|ms|timing|accumulation|save|saved|"))
         return COUNTER_NONE;
-    if (words_end(words, "epoch|ep|epo|epoch idx|epoch id|轮|轮次|") ||
-        words_are(words, "epochs|e|epoch train|epoch val|epoch test|round|pass|"))
+    if (words_end(words, "epoch|epoch idx|epoch id|轮|轮次|") ||
+        words_are(words, "ep|epo|train ep|epochs|e|epoch train|epoch val|epoch test|round|pass|"))
         return COUNTER_EPOCH;
     if (words_end(words, "batch|batch id|batch idx|batch index|minibatch|批次|") ||
         words_are(words, "batches|"))
@@ -131,6 +131,14 @@ static struct meaning score_meaning(const struct words *words)
     return meaning;
 }
 
+/* Lightning's `f1_epoch` and `dice_step` are scores. */
+enum counter_kind counter_named(const struct words *words)
+{
+    enum counter_kind kind = counter_by_words(words);
+    return kind != COUNTER_NONE && words->count > 1 && score_meaning(words).role == ROLE_SCORE ? COUNTER_NONE
+                                                                                               : kind;
+}
+
 static struct meaning memory_meaning(const struct words *words)
 {
     struct meaning meaning = {.role = ROLE_MEMORY};
@@ -227,11 +235,12 @@ static struct meaning classify(const struct words *words, const struct words *un
         return memory_meaning(words);
     if (words_end(words,
                   "weight|weights|coef|coeff|lambda|threshold|thresh|std|var|count|epoch id|scaler|") ||
-        words_have(words, "time|runtime|"))
+        words_have(words, "time|timing|runtime|"))
         return count_meaning(words);
     if (is_loss(words))
         return loss_meaning(words);
-    struct meaning score = words_end(words, "min|max|epoch|step|") && !words_have(words, "acc|accuracy|")
+    struct meaning score = (words_end(words, "min|max|") && !words_have(words, "acc|accuracy|")) ||
+                                   (words_end(words, "epoch|step|") && words_have(words, "best|metric|"))
                                ? (struct meaning){0}
                                : score_meaning(words);
     return score.role == ROLE_OTHER ? count_meaning(words) : score;

@@ -113,7 +113,10 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
     }
     struct words words = words_of(counted);
     enum counter_kind kind = counter_named(&words);
-    bool fits = *value.token == TOKEN_WHOLE || (kind == COUNTER_EPOCH && *value.token == TOKEN_DECIMAL);
+    bool fits = *value.token == TOKEN_WHOLE ||
+                (kind == COUNTER_EPOCH && *value.token == TOKEN_DECIMAL &&
+                 !memchr(counted.start, '_', counted.length)) ||
+                words_are(&words, "progress or epoch|");
     if (kind == COUNTER_NONE || !fits ||
         (kind != COUNTER_RANK && unit_length(rest_from(scan, value.end)) > 1))
         return false;
@@ -161,7 +164,7 @@ static bool closes_line(const struct scan *scan, struct label label, struct valu
 static bool take_unnamed_counter(struct scan *scan, struct label label, struct value value)
 {
     const struct draft *draft = scan->draft;
-    if (*value.token != TOKEN_WHOLE || scan->unnamed_count == 2 ||
+    if (*value.token != TOKEN_WHOLE || scan->unnamed_count == 2 || *value.end == '%' ||
         (draft->plan->field_count > 0 && !closes_line(scan, label, value)))
         return false;
     char next = *skip_space(value.end);
@@ -172,8 +175,8 @@ static bool take_unnamed_counter(struct scan *scan, struct label label, struct v
                      (scan->unnamed_count == 1 && (next == ']' || next == '|'));
     bool opens_line = value.token == draft->text &&
                       ((next && strchr(":|,[", next)) || (is_letter(next) && *value.end == ' '));
-    bool after_file =
-        label.opener && label.name.length > 0 && value.token[-1] == '[' && is_word_byte(value.token[-2]);
+    bool after_file = value.token[-1] == '[' && /* the process of `train.py[812]` and `train.py:88[812]` */
+                      (is_word_byte(value.token[-2]) || (is_token(value.token[-2]) && !value.total));
     bool names_logger = span_is(label.dropped, "INFO:"); /* `INFO:root:[3/50]` */
     bool is_bare = label.name.length == 0 || (label.opener && (!label.is_explicit || names_logger));
     if (!(after_phase && (next == '[' || bracketed || value.total)) &&

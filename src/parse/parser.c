@@ -12,6 +12,10 @@
 #include "parse/settings/settings.h"
 #include "parse/shapes.h"
 
+enum {
+    KEPT_LAYOUTS = 8
+};
+
 struct parser {
     struct parse_options options;
     struct store store;
@@ -37,7 +41,11 @@ struct source {
     uint32_t last_number;
     uint32_t summary_line;     /* the line that may go on with a closing summary */
     struct header *headers[2]; /* by phase */
-    struct layout *layout;
+    struct {
+        uint64_t key;
+        struct layout *layout;
+    } layouts[KEPT_LAYOUTS]; /* JSON records often alternate between a few sets of keys */
+    size_t layouts_made;
     char *dangling; /* a wrapped bar's last name, whose value starts the next line */
 };
 
@@ -100,7 +108,8 @@ void source_close(struct source *source)
     recorder_free(source->recorder);
     header_free(source->headers[PHASE_TRAIN]);
     header_free(source->headers[PHASE_EVAL]);
-    layout_free(source->layout);
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++)
+        layout_free(source->layouts[i].layout);
     free(source->dangling);
     free(source);
 }
@@ -226,6 +235,8 @@ static size_t sound_length(struct source *source, const struct line *line, const
     if (!could_go_on ||
         (plan && rest == 0 && is_whole_value(source->recorder, line->rank, plan, slot, token)))
         return line->text.length;
+    if (slot > 0 && token->start[-1] == ',' && token[-1].start + token[-1].length + 1 == token->start)
+        token--; /* `12,0` of `12,041` */
     return (size_t)(token->start - line->text.start);
 }
 
@@ -288,9 +299,17 @@ void source_line(struct source *source, struct span text, enum line_end end, uin
 struct layout *source_layout(struct source *source, const char *format, const char *const *names,
                              size_t count, enum phase phase)
 {
-    layout_free(source->layout);
-    source->layout = layout_new(format_named(format), names, count, phase, &source->parser->options);
-    return source->layout;
+    uint64_t key = span_hash(span_of(format)) + phase;
+    for (size_t i = 0; i < count; i++)
+        key = key * 31 + span_hash(span_of(names[i]));
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++)
+        if (source->layouts[i].layout && source->layouts[i].key == key)
+            return source->layouts[i].layout;
+    size_t place = source->layouts_made++ % KEPT_LAYOUTS;
+    layout_free(source->layouts[place].layout);
+    source->layouts[place].key = key;
+    return source->layouts[place].layout =
+               layout_new(format_named(format), names, count, phase, &source->parser->options);
 }
 
 void source_row(struct source *source, struct layout *layout, const struct cell *cells, uint32_t line)

@@ -72,6 +72,11 @@ struct field *plan_add_field(struct plan *plan, struct span name, struct span un
                           .suffix_slot = NO_SLOT,
                           .meaning = meaning_of(&words, unit)};
     field.phase_stated = phase_named(&words, &field.phase);
+    if (!field.phase_stated && field.meaning.role == ROLE_SCORE &&
+        (span_starts(name, "metrics/") || span_has(name, "/AP"))) {
+        field.phase = PHASE_EVAL;
+        field.phase_stated = true;
+    }
     APPEND(plan->fields, plan->field_count, field);
     return &plan->fields[plan->field_count - 1];
 }
@@ -126,10 +131,6 @@ static void settle_phases(struct plan *plan)
             bool leads = strchr(field->name, ' ') || (names_training && field->phase == PHASE_EVAL);
             leader = leads ? field : NULL;
             names_training |= field->phase == PHASE_TRAIN;
-        } else if (names_training && field->meaning.role == ROLE_SCORE &&
-                   strncmp(field->name, "metrics/", 8) == 0) {
-            field->phase = PHASE_EVAL;
-            field->phase_stated = true;
         } else if (leader && is_judged(field->meaning.role)) {
             field->phase = leader->phase;
             field->phase_stated = true;

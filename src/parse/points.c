@@ -26,7 +26,7 @@ static uint32_t open_metric(struct recorder *recorder, struct track *track, cons
         return id;
     struct series *series = store_series(recorder->store, recorder->segment, field, phase, track->row->rank);
     if (!series) {
-        recorder_limit(recorder, recorder->segment->last_line, "series", MAX_SERIES);
+        recorder_limit(recorder, recorder->segment->last_line, "series", store_most_series(recorder->store));
         return 0;
     }
     series->origin = origin;
@@ -46,6 +46,14 @@ uint32_t open_outlet(struct recorder *recorder, struct track *track, struct fiel
     return open_metric(recorder, track, field, phase, origin, *id);
 }
 
+/* `0.000e+00` is exactly 0, where `0.000` may be rounded. */
+static bool shows_resolution(const struct token *token)
+{
+    return token->length > 0 && isfinite(token->value) &&
+           (token->value != 0 ||
+            !(memchr(token->start, 'e', token->length) || memchr(token->start, 'E', token->length)));
+}
+
 void write_point(struct recorder *recorder, struct outlet *outlet, const struct token *token,
                  const struct where *at)
 {
@@ -54,7 +62,7 @@ void write_point(struct recorder *recorder, struct outlet *outlet, const struct 
     series_add(series, token->value, at);
     outlet->exponent = token->exponent;
     outlet->length = (uint16_t)token->length;
-    if (token->exponent < outlet->finest_exponent && token->length > 0 && isfinite(token->value)) {
+    if (token->exponent < outlet->finest_exponent && shows_resolution(token)) {
         outlet->finest_exponent = token->exponent;
         series->resolution = pow(10, token->exponent);
     }

@@ -44,14 +44,15 @@ static void offer_rank(struct line *line, int rank, enum rank_source source)
     }
 }
 
-/* `[rank3]: ` from PyTorch, `[default3]:` from torchrun --tee, and `[rank3]` or `[Rank 3]` in a logger's
- * prefix */
+/* `[rank3]: ` from PyTorch, `[default3]:` from torchrun --tee, `[rank=3] || ` from Determined, and `[rank3]`
+ * in a logger's prefix */
 static const char *strip_role(struct prefixes *prefixes, struct line *line, const char *p)
 {
     const char *digits = p + 1;
     while (is_letter(*digits) || *digits == '_')
         digits++;
     bool is_rank = digits == p + 5 && (STARTS(p, "[rank") || STARTS(p, "[Rank") || STARTS(p, "[RANK"));
+    digits += is_rank && *digits == '=';
     const char *end = skip_digits(digits);
     if (digits == p + 1 || end == digits || *end != ']')
         return NULL;
@@ -64,17 +65,18 @@ static const char *strip_role(struct prefixes *prefixes, struct line *line, cons
     offer_rank(line, rank, is_rank ? RANK_FROM_GLOBAL : RANK_FROM_LOCAL);
     if (!is_rank)
         line->local_rank = rank;
-    return is_rank ? skip_space(end) : end;
+    return is_rank ? skip_space(end + (STARTS(end, " ||") ? 3 : 0)) : end;
 }
 
-/* `[1,3]<stdout>:` and `[mpirun-node-123@1,3]<stderr>:` */
+/* `[1,3]<stdout>:`, `[mpirun-node-123@1,3]<stderr>:` and horovodrun's `[3]<stdout>:` */
 static const char *strip_mpi(struct prefixes *prefixes, struct line *line, const char *p)
 {
     const char *comma = p + 1;
     while (is_word_byte(*comma) || *comma == '-' || *comma == '@' || *comma == '.')
         comma++;
-    const char *end = *comma == ',' ? skip_digits(comma + 1) : comma;
-    if (end <= comma + 1 || !(STARTS(end, "]<stdout>:") || STARTS(end, "]<stderr>:")))
+    comma = *comma == ',' ? comma : p;
+    const char *end = skip_digits(comma + 1);
+    if (end == comma + 1 || !(STARTS(end, "]<stdout>:") || STARTS(end, "]<stderr>:")))
         return NULL;
     int rank;
     read_rank(prefixes, comma + 1, &rank);
@@ -101,7 +103,9 @@ static const char *strip_ray(struct line *line, const char *p)
     const char *name_end = p + 1;
     while (is_word_byte(*name_end) || *name_end == '.')
         name_end++;
-    return STARTS(name_end, " pid=") || STARTS(p, "(pid=") ? strip_host_until(line, p, ')') : NULL;
+    return STARTS(name_end, " pid=") || STARTS(p, "(pid=") || STARTS(p, "(raylet")
+               ? strip_host_until(line, p, ')')
+               : NULL;
 }
 
 static const char *strip_time(struct prefixes *prefixes, struct line *line, const char *p)
@@ -122,6 +126,12 @@ static const char *strip_time(struct prefixes *prefixes, struct line *line, cons
     return STARTS(end, "stdout F ") || STARTS(end, "stderr F ") ? end + strlen("stdout F ") : end;
 }
 
+static bool holds_counter(struct span text, const char *word)
+{
+    const char *found = memmem(text.start, text.length, word, strlen(word));
+    return found && is_digit(found[strlen(word) + strspn(found + strlen(word), " :=[")]);
+}
+
 /* A label that repeats, or that stands before a line with its own time or counter, is not a step. */
 static bool proves_task(const struct prefixes *prefixes, const struct line *line, int label, const char *p)
 {
@@ -135,7 +145,7 @@ static bool proves_task(const struct prefixes *prefixes, const struct line *line
     struct span rest = {p, room < LOOK_AHEAD ? room : LOOK_AHEAD};
     return label == prefixes->last_label || STARTS(p, "[rank") || STARTS(p, "[default") ||
            STARTS(p, "Traceback") || timestamp_read(&clock, p + (*p == '['), &time) ||
-           span_has(rest, "iteration ") || span_has(rest, "poch") || span_has(rest, "step ");
+           holds_counter(rest, "iteration") || holds_counter(rest, "poch") || holds_counter(rest, "step");
 }
 
 /* ` 3: ` from srun -l */
@@ -171,6 +181,13 @@ static bool starts_value(const char *p)
     return is_number((char)kind) && after != '-' && after != '/' && !STARTS(p + token.length, "%|");
 }
 
+/* `cv2.error` and `sqlite3.OperationalError` */
+static bool is_exception(struct span name)
+{
+    const char *dot = memrchr(name.start, '.', name.length);
+    return dot && ((dot[1] >= 'A' && dot[1] <= 'Z') || span_has(name, "error"));
+}
+
 /* `node02: ` from pdsh and `trainer-1  | ` from compose. Sets `chatter` for `node02:71:84 [0] NCCL INFO`. */
 static const char *strip_host(struct line *line, const char *p, bool *chatter)
 {
@@ -189,9 +206,9 @@ static const char *strip_host(struct line *line, const char *p, bool *chatter)
         return NULL;
     if (end[0] == ':' && (unsigned char)end[1] <= ' ') {
         bool is_script = host.length > 3 && (STARTS(end - 3, ".sh") || STARTS(end - 3, ".py"));
-        if (is_script || (*p >= 'A' && *p <= 'Z') || memchr(p, '_', host.length) || starts_value(end + 1) ||
-            strncmp(p, "epoch", 5) == 0 || strncmp(p, "step", 4) == 0 || strncmp(p, "iter", 4) == 0 ||
-            (is_digit(*p) && !memchr(p, '.', host.length)))
+        if (is_script || is_exception(host) || (*p >= 'A' && *p <= 'Z') || memchr(p, '_', host.length) ||
+            starts_value(end + 1) || strncmp(p, "epoch", 5) == 0 || strncmp(p, "step", 4) == 0 ||
+            strncmp(p, "iter", 4) == 0 || (is_digit(*p) && !memchr(p, '.', host.length)))
             return NULL;
     } else {
         bool is_replica =

@@ -40,10 +40,15 @@ static void review_times(const struct segment *segment)
         struct series *series = segment->series[i];
         if (!(series->meaning.traits & TRAIT_MAYBE_INTERVAL) || series->count == 0)
             continue;
-        uint64_t rises = 0;
-        for (size_t j = 0; j < series->bucket_count; j++)
+        int64_t rises = 0;
+        int64_t dips = 0;
+        for (size_t j = 0; j < series->bucket_count; j++) {
             rises += series->buckets[j].rises;
-        bool is_elapsed = rises * 4 >= (series->count - 1) * 3;
+            dips += (int64_t)series->buckets[j].falls - series->buckets[j].resets;
+        }
+        /* A coarse clock has many ties. */
+        bool is_elapsed = rises * 4 >= ((int64_t)series->count - 1) * 3 ||
+                          (rises >= 3 && dips * 4 <= rises && series->last > 2 * series_first(series).value);
         series->meaning.role = is_elapsed ? ROLE_OTHER : ROLE_STEP_TIME;
     }
 }

@@ -212,9 +212,51 @@ static void adopt_bare_bar(struct track *track, const struct plan *plan, struct 
     track->row->step_total = track->bare.total;
 }
 
+static bool has_measured_value(const struct plan *plan, const struct token *tokens)
+{
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const struct token *token = &tokens[plan->fields[i].slot];
+        if (is_judged(plan->fields[i].meaning.role) && token->value > 0 &&
+            token->exponent <= PRECISE_EXPONENT)
+            return true;
+    }
+    return false;
+}
+
+/* For a record that stands where the last of its kind stood: a second copy of it, or another rank's. */
+static bool is_repeat(struct recorder *recorder, struct track *track, const struct line *line,
+                      const struct plan *plan, const struct token *tokens, struct counters *counters)
+{
+    const struct outlet *outlet = known_outlet(recorder, track, &plan->fields[0]);
+    if (!outlet)
+        return false;
+    struct where last = series_last(outlet->series).at;
+    bool has_step = !isnan(counters->last.step);
+    bool is_next_line = line->number - last.line <= 1;
+    /* With no step to go by, the first two lines show whether a log prints each one twice. */
+    bool may_repeat =
+        has_step || (is_next_line &&
+                     (track->logs_twice || (outlet->series->count == 1 && has_measured_value(plan, tokens))));
+    if (may_repeat && repeats_last(recorder, track, plan, tokens)) {
+        track->logs_twice |= is_next_line;
+        return true;
+    }
+    counters->is_shared |= has_step && last.progress == counters->progress;
+    return false;
+}
+
 static uint64_t key_of(const struct plan *plan)
 {
     return plan->step.slot != NO_SLOT ? plan->counter_key : plan->stepless_key;
+}
+
+static bool has_just_finished(const struct recorder *recorder)
+{
+    const struct segment *segment = recorder->segment;
+    for (size_t i = segment->event_count; i-- > 0 && segment->events[i].at.line > recorder->last_record_line;)
+        if (segment->events[i].kind == EVENT_FINISH)
+            return true;
+    return false;
 }
 
 static void record_training(struct recorder *recorder, const struct line *line, int rank, struct plan *plan,
@@ -224,7 +266,8 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     struct counts counts = counts_of(track, plan, tokens);
     struct counters *counters = counters_for(track, key_of(plan));
     enum movement movement = counters_move(counters, counts, plan->step_kind, false);
-    if (movement == MOVED_BACK_TO_START) {
+    if (movement == MOVED_BACK_TO_START ||
+        (movement == MOVED_TO_NEXT_EPOCH && isnan(counts.context_epoch) && has_just_finished(recorder))) {
         recorder_relaunch(recorder, line);
         track = recorder_track(recorder, rank);
         counts = counts_of(track, plan, tokens);
@@ -232,16 +275,8 @@ static void record_training(struct recorder *recorder, const struct line *line, 
         movement = counters_move(counters, counts, plan->step_kind, false);
     }
     bool has_step = !isnan(counts.step);
-    if (movement == MOVED_NOWHERE &&
-        (has_step || (track->logs_twice && line->number - track->last_line <= 1))) {
-        if (repeats_last(recorder, track, plan, tokens)) {
-            track->logs_twice |= line->number - track->last_line <= 1;
-            return;
-        }
-        const struct outlet *outlet = known_outlet(recorder, track, &plan->fields[0]);
-        counters->is_shared |=
-            has_step && outlet && series_last(outlet->series).at.progress == counters->progress;
-    }
+    if (movement == MOVED_NOWHERE && is_repeat(recorder, track, line, plan, tokens, counters))
+        return;
     if (!has_step) {
         adopt_bare_bar(track, plan, counts);
         double reached = track->bare.stands_in ? 0 : track->at.progress;
@@ -253,6 +288,12 @@ static void record_training(struct recorder *recorder, const struct line *line, 
         track->stepper = counters;
     track->logs_steps |= has_step && !plan->sums_up_epoch;
     struct where at = note_training(recorder, track, line, counters, counts);
+    if (!has_step && track->bare.counts_batches) {
+        /* Lines that come in bursts, from a buffer, say nothing of where the bar stood. */
+        track->bare.runs_ahead |= track->bare.last_leaned_on == (double)at.step && plan->format->leans_on_bar;
+        track->bare.last_leaned_on = (double)at.step;
+        at.step = track->bare.runs_ahead ? NO_STEP : at.step;
+    }
     if (has_step && !isnan(at.time) && (!track->pacer || track->pacer == counters)) {
         track->pacer = counters;
         track->clock.is_set &= movement != MOVED_TO_NEXT_EPOCH;

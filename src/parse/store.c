@@ -33,10 +33,19 @@ uint32_t store_metric(struct store *store, const char *name, enum phase phase, e
     return id;
 }
 
+int store_most_series(const struct store *store)
+{
+    enum {
+        MOST_FILES = 2048
+    };
+    size_t files = store->run->file_count < MOST_FILES ? store->run->file_count : MOST_FILES;
+    return MAX_SERIES + SERIES_PER_FILE * ((int)files - 1);
+}
+
 struct series *store_series(struct store *store, struct segment *segment, const struct field *field,
                             enum phase phase, int rank)
 {
-    if (store->series_count == MAX_SERIES)
+    if (store->series_count >= (size_t)store_most_series(store))
         return NULL;
     store->series_count++;
     struct series *series = series_new(field->name, phase, rank, field->meaning);
@@ -53,6 +62,11 @@ void store_format(struct store *store, const struct format *format)
         if (strcmp(run->formats[i], format->name) == 0)
             return;
     APPEND(run->formats, run->format_count, format->name);
+    const char **last = &run->formats[run->format_count - 1];
+    if (run->format_count > 1 && last[-1] == generic_format.name) {
+        last[0] = last[-1];
+        last[-1] = format->name;
+    }
 }
 
 static size_t bytes_held(const struct run *run)

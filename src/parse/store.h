@@ -6,7 +6,8 @@
 
 enum {
     MAX_METRICS = 10000,    /* distinct names in a run */
-    MAX_SERIES = 30000,     /* metrics x ranks x launches */
+    MAX_SERIES = 36000,     /* metrics x ranks x launches */
+    SERIES_PER_FILE = 64,   /* more, for each file after the first */
     MAX_LAUNCHES = 2000,    /* in one file */
     MAX_FILE_RANKS = 16384, /* ranks in one launch of one file */
     MAX_RANK_ROWS = 60000,  /* ranks x launches */
@@ -27,6 +28,7 @@ struct store {
 uint32_t store_metric(struct store *store, const char *name, enum phase phase, enum origin origin);
 /* The same for a printed metric, but 0 if it has none yet. */
 uint32_t store_known_metric(const struct store *store, const char *name, enum phase phase);
+int store_most_series(const struct store *store);
 /* A new series in `segment`, or NULL past the limit. */
 struct series *store_series(struct store *store, struct segment *segment, const struct field *field,
                             enum phase phase, int rank);

@@ -62,8 +62,8 @@ struct track {
 
     /* A bar with no description is the training bar once a metric line leans on it. */
     struct {
-        double count, total;
-        bool is_drawn, is_adopted, stands_in, counts_batches;
+        double count, total, last_leaned_on;
+        bool is_drawn, is_adopted, stands_in, counts_batches, runs_ahead;
     } bare;
     struct draw draw;
 };

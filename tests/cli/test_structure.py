@@ -1,0 +1,112 @@
+"""Prefixes, launches, repeats, clocks and cut lines, and the user's own patterns and roles."""
+import unittest
+
+from support import CommandTest
+
+PREFIXES = {
+    "[rank{rank}]: ": True, "[default{rank}]:": True, "[rank{rank}]:[rank{rank}]: ": True, " {rank}: ": True,
+    "[1,{rank}]<stdout>:": True, "[{rank}]<stdout>:": True, "[rank={rank}] || ": True,
+    "2024-05-01T10:00:00.1234567Z node2: [rank{rank}]: ": True, "[pod/job-0/main] [default{rank}]:": True,
+    "node{rank}: ": False, "(Worker pid=8{rank}, ip=10.0.0.2) ": False, "trainer-{rank}  | ": False,
+    "2024-05-01T10:00:00.123456789Z stdout F ": False,
+}
+
+
+def steps(numbers, prefix=""):
+    return "".join(f"{prefix}step {n}/400 loss: {1 + 1 / n:.4f}\n" for n in numbers)
+
+
+def bar(count, total=40):
+    return f"\r{100 * count // total:3d}%|#####     | {count}/{total} [00:0{count // 10}<00:03, 9.50it/s]"
+
+
+class Structure(CommandTest):
+    def column(self, log, name, *args):
+        return [point[name] for point in self.points(log, *args)]
+
+    def test_stacked_prefixes_give_the_rank_and_leave_the_values(self):
+        for prefix, has_rank in PREFIXES.items():
+            with self.subTest(prefix):
+                log = "".join(steps([n], prefix.format(rank=rank)) for n, rank in ((1, 3), (2, 3), (4, 3)))
+                read = [(p["rank"], p["step"], p["metric"], p["value"]) for p in self.points(log)]
+                rank = "3" if has_rank else ""
+                self.assertEqual(read, [(rank, "1", "loss", "2.0000"), (rank, "2", "loss", "1.5000"),
+                                        (rank, "4", "loss", "1.2500")])
+
+    def test_numbered_remarks_are_not_ranks(self):
+        report = self.report("1108: steps 1200 (3 epochs)\n1227: the same with another seed\n" + steps(range(1, 9)))
+        self.assertEqual(report["ranks"], 1)
+
+    def test_steps_that_start_over_are_a_new_launch(self):
+        self.assertEqual(self.column(steps([10, 20, 30]) + steps([10, 20]), "launch"), list("11122"))
+
+    def test_a_resume_from_an_earlier_step_is_a_new_launch(self):
+        self.assertEqual(self.column(steps([10, 20, 30, 40]) + steps([30, 40]), "launch"), list("111122"))
+
+    def test_steps_that_run_out_and_start_over_are_an_epoch_unless_training_finished(self):
+        self.assertEqual(self.column(steps([200, 400]) * 2, "launch"), list("1111"))
+        self.assertEqual(self.column((steps([200, 400]) + "Training finished\n") * 2, "launch"), list("1122"))
+
+    def test_a_line_logged_twice_counts_once(self):
+        for line in ("step {n} loss 0.{n}412\n", "Epoch {n} loss 0.{n}412\n", "loss: 0.{n}412\n"):
+            with self.subTest(line):
+                log = "".join(line.format(n=n) * 2 for n in (1, 2, 3))
+                self.assertEqual(self.column(log, "value"), ["0.1412", "0.2412", "0.3412"])
+
+    def test_a_value_that_stands_still_is_kept(self):
+        self.assertEqual(self.column("loss: 0.7012\n" + "loss: 0.6931\n" * 3, "value"), ["0.7012"] + ["0.6931"] * 3)
+
+    def test_a_last_line_cut_anywhere_yields_no_wrong_number(self):
+        whole = "step 3/400 loss: 1.3333 lr: 2.500e-04 tok/s: 12,041\n"
+        earlier = whole.replace("step 3", "step 2")
+        for length in range(1, len(whole)):
+            for point in self.points(earlier + whole[:length]):
+                self.assertIn((point["metric"], point["value"]),
+                              [("loss", "1.3333"), ("lr", "2.500e-04"), ("tok/s", "12041")], whole[:length])
+
+    def test_clocks_with_no_year_or_date_run_on_past_midnight(self):
+        for before, after in (("23:59:50", "00:00:20"), ("[12/31 23:59:50]", "[01/01 00:00:20]"),
+                              ("I0228 23:59:50.000000 7 a.py:1]", "I0301 00:00:20.000000 7 a.py:1]")):
+            with self.subTest(before):
+                log = steps([1], before + " ") + steps([2], after + " ")
+                finding = self.alarms(log + "".join(steps([3 + n], after.replace("00:20", f"{n + 1:02d}:20") + " ")
+                                                    for n in range(8)))["slow-iteration"]
+                self.assertIn("60 s", finding["message"])
+                self.assertEqual(self.report(log)["launches"], 1)
+
+    def test_a_redrawn_bar_gives_the_last_draw_of_each_step(self):
+        log = "".join(bar(n)[:-1] + f", loss={loss}]" for n, loss in ((1, 0.9), (1, 0.8), (2, 0.8), (2, 0.7))) + "\n"
+        self.assertEqual([(p["step"], p["value"]) for p in self.points(log)], [("1", "0.8"), ("2", "0.7")])
+
+    def test_trainer_lines_take_the_step_of_the_bar_unless_they_come_in_bursts(self):
+        lines = [f"{{'loss': 1.{9 - n}12, 'epoch': 0.{n}}}\n" for n in (1, 2, 3, 4)]
+        timely = "".join(bar(10 * n) + "\r      \r" + line for n, line in enumerate(lines, 1))
+        self.assertEqual(self.column(timely, "step"), ["10", "20", "30", "40"])
+        buffered = bar(10) + bar(20) + "".join(lines[:2]) + bar(30) + bar(40) + "".join(lines[2:])
+        self.assertEqual(self.column(buffered, "step")[1:], ["", "", ""])
+
+    def test_epoch_summaries_are_a_series_only_where_there_are_no_steps(self):
+        summary = "2022-09-01 12:30:12 | INFO | train | epoch 001 | loss 7.203 | num_updates 200\n"
+        step = "2022-09-01 12:10:42 | INFO | train_inner | epoch 001: 100 / 200 loss=7.412, num_updates=100\n"
+        self.assertEqual(self.column(summary, "value"), ["7.203"])
+        self.assertEqual(self.column(step + summary, "value"), ["7.412"])
+
+    def test_no_break_spaces_are_spaces(self):
+        self.assertEqual(self.column(steps([1, 2]).replace(" ", "\u00a0"), "value"), ["2.0000", "1.5000"])
+
+    def test_a_pattern_names_counters_and_metrics(self):
+        read = self.points("r2;7;0.25;nan\n", "--pattern", r"^r(?<rank>\d+);(?<step>\d+);(?<loss>[^;]+);(?<q>.+)")
+        self.assertEqual([(p["rank"], p["step"], p["metric"], p["value"]) for p in read],
+                         [("2", "7", "loss", "0.25"), ("2", "7", "q", "nan")])
+
+    def test_a_bad_pattern_is_refused_with_its_position(self):
+        self.assert_refused(self.trainvet("check", "--pattern", "ab(?<loss>", self.write("a.log", "")), "10")
+
+    def test_a_role_makes_the_rules_judge_a_metric(self):
+        log = "".join(f"step {n} J: {'nan' if n > 20 else 1 / n}\n" for n in range(1, 40))
+        self.assertNotIn("nan-loss", self.alarms(log))
+        self.assertIn("nan-loss", self.alarms(log, "--role", "J=loss"))
+
+
+if __name__ == "__main__":
+    unittest.main()
