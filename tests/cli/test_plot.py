@@ -60,6 +60,10 @@ class PlotTest(CommandTest):
         self.assertEqual((chart.heights(0.7, "×"), chart.heights(0.8, "×")), ([], [len(chart.rows) - 1]))
         self.assertEqual(chart.heights(0.9), [])
 
+    def test_the_only_finite_point_is_easy_to_see(self):
+        log = "".join(f"step {step} loss: {2.5 if step == 1 else 'nan'}\n" for step in range(1, 50))
+        self.assertEqual(len(self.charts(self.write("train.log", log))[0].heights(0, "●")), 1)
+
     def test_one_spike_in_a_long_run_reaches_the_top(self):
         log = training_log(lambda step: 5 if step == 30001 else falling(step, 60000), steps=60000)
         chart = self.charts(self.write("train.log", log))[0]

@@ -128,6 +128,19 @@ static void a_slope_has_no_spikes(void **state)
     drawing_free(&drawing);
 }
 
+static void a_spike_shows_where_the_loss_is_still_high_and_noisy(void **state)
+{
+    (void)state;
+    struct text log = {0};
+    for (int step = 1; step <= 5000; step++)
+        text_printf(&log, "step %d loss: %.6f\n", step,
+                    step == 20 ? 2.5 : exp(-step / 500.0) * (1 + step % 7) / 5);
+    struct drawing drawing;
+    draw(&drawing, &log);
+    assert_true(drawing.chart.lines->dots[0].value == 2.5);
+    drawing_free(&drawing);
+}
+
 static void a_false_start_is_not_joined_to_the_resume_after_it(void **state)
 {
     (void)state;
@@ -187,6 +200,7 @@ int main(void)
         cmocka_unit_test(any_range_gives_a_usable_axis),
         cmocka_unit_test(terminal_labels_are_evenly_spaced),
         cmocka_unit_test(a_slope_has_no_spikes),
+        cmocka_unit_test(a_spike_shows_where_the_loss_is_still_high_and_noisy),
         cmocka_unit_test(a_false_start_is_not_joined_to_the_resume_after_it),
         cmocka_unit_test(thinning_keeps_one_spike_and_one_nan),
         cmocka_unit_test(a_resume_continues_the_line_and_a_restart_does_not),

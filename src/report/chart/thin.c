@@ -115,12 +115,16 @@ static struct dot dot_of(const struct slice *slice, double before, double after,
 /* Moves what one launch left in the slices to the line. */
 static void take_dots(struct line *line, struct slice *slices, size_t count)
 {
-    size_t used = 0;
+    size_t used = 0, peak = 0;
     for (size_t i = 0; i < count; i++)
         if (slices[i].count > 0)
             slices[used++] = slices[i];
-    struct reach reach = usual_reach(slices, used);
+    for (size_t i = 0; i < used; i++)
+        peak = slices[i].high > slices[peak].high ? i : peak;
+    struct reach usual = usual_reach(slices, used);
     for (size_t i = 0; i < used; i++) {
+        /* The title names the highest point, so it gets no allowance for a high level. */
+        struct reach reach = {usual.absolute, i == peak ? 0 : usual.relative};
         double before = i > 0 ? mean_of(&slices[i - 1]) : NAN;
         struct dot dot = dot_of(&slices[i], before, i + 1 < used ? mean_of(&slices[i + 1]) : NAN, reach);
         dot.starts = isnan(before);

@@ -30,6 +30,12 @@ static int column_at(const struct figure *figure, double x)
 
 static void draw_line(struct figure *figure, const struct line *line, struct pen pen)
 {
+    size_t finite = 0;
+    for (size_t i = 0; i < line->dot_count; i++)
+        finite += !isnan(line->dots[i].value);
+    /* One dot alone is too easy to miss. */
+    if (finite == 1 && !pen.glyph)
+        pen.glyph = figure->style->unicode ? "●" : "*";
     struct spot before = {0};
     for (size_t i = 0; i < line->dot_count; i++) {
         const struct dot *dot = &line->dots[i];
@@ -37,9 +43,6 @@ static void draw_line(struct figure *figure, const struct line *line, struct pen
             continue;
         struct spot spot = {scale_position(figure->chart->x, dot->x),
                             scale_position(figure->y.scale, dot->level)};
-        /* One dot alone is too easy to miss. */
-        if (line->dot_count == 1 && !pen.glyph)
-            pen.glyph = figure->style->unicode ? "●" : "*";
         canvas_line(&figure->canvas, dot->starts ? spot : before, spot, pen);
         if (dot->extreme)
             canvas_line(&figure->canvas, spot,
