@@ -54,6 +54,12 @@ struct curve pace_curve_unsmoothed(const struct launch *launch, const struct ser
     return curve;
 }
 
+bool is_first_batch(const struct series *series, const struct where *at)
+{
+    return series->origin == ORIGIN_PRINTED && series->meaning.smoothing <= SMOOTHING_WINDOW &&
+           (at->step == 0 || at->step == 1);
+}
+
 struct curve pace_curve(const struct launch *launch, const struct series *series)
 {
     struct curve curve = curve_of(series);
@@ -62,7 +68,7 @@ struct curve pace_curve(const struct launch *launch, const struct series *series
     size_t kept = 0;
     for (size_t i = 1; i < curve.count; i++) {
         double seconds = is_rate ? 1 / curve.values[i] : curve.values[i] * series->meaning.scale + extra;
-        if (seconds >= 0 && isfinite(seconds)) {
+        if (seconds >= 0 && isfinite(seconds) && !is_first_batch(series, curve.samples[i].at)) {
             curve.values[kept] = seconds;
             curve.samples[kept++] = curve.samples[i];
         }
@@ -85,11 +91,14 @@ static double steady_seconds(const struct launch *launch, const struct series *s
 /* A `time` that rises on every line, and in step with them, is the time elapsed. */
 static bool is_elapsed_time(const struct series *series)
 {
-    double rises = 0;
-    for (size_t i = 0; i < series->bucket_count; i++)
-        rises += series->buckets[i].rises + series->buckets[i].resets;
-    return series->meaning.role == ROLE_STEP_TIME && series->count >= 4 &&
-           rises >= 0.95 * (double)(series->count - 1) && series_max(series) > 2 * series_min(series);
+    double rises = 0, resets = 0;
+    for (size_t i = 0; i < series->bucket_count; i++) {
+        rises += series->buckets[i].rises;
+        resets += series->buckets[i].resets;
+    }
+    return series->meaning.role == ROLE_STEP_TIME && series->count >= 4 && rises >= 1.5 * resets &&
+           rises + resets >= 0.95 * (double)(series->count - 1) &&
+           series_max(series) > 2 * series_min(series);
 }
 
 /* Higher is better; 0 is no source. Means over an epoch or the run lag too far behind to come first. */
@@ -183,9 +192,12 @@ double launch_steps_per_epoch(const struct launch *launch)
     const struct progress *lead = launch_lead(launch);
     if (!lead)
         return NAN;
+    /* Fractions of an epoch stand beside a count over the whole run. */
+    if (lead->last.epoch != floor(lead->last.epoch) && !lead->steps_restart)
+        return NAN;
     /* Until the first epoch ends, a count of steps beside a whole epoch is taken to be that epoch's. */
     bool in_first_epoch = lead->last.epoch == lead->first.epoch &&
-                          lead->last.epoch == floor(lead->last.epoch) &&
+
                           launch_stated(launch, EVENT_PLANNED_STEPS) != lead->step_total;
     return lead->steps_restart || in_first_epoch ? lead->step_total : NAN;
 }

@@ -11,9 +11,12 @@ struct pace {
 
 struct pace launch_pace(const struct launch *launch);
 
+/* Whether a timing is of the step on which an epoch's loader starts. It may be the only one printed. */
+bool is_first_batch(const struct series *series, const struct where *at);
 /*
- * A time or a rate as seconds for each step (or, from a rate of samples, for each sample), without the
- * first value, which holds the warm-up. A printed step time that leaves out the data wait gets it added.
+ * A time or a rate as seconds for each step (or, from a rate of samples, for each sample), without the first
+ * value, which holds the warm-up, or any first batch. A step time that leaves out the data wait gets it
+ * added.
  */
 struct curve pace_curve(const struct launch *launch, const struct series *series);
 

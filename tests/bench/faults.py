@@ -163,7 +163,7 @@ FAULTS = (
     Fault("cumulative-loss", "resets", (0, 3), running_sum, from_the_start=True),
     Fault("not-learning", "% fall", (0, 1), flat_loss, from_the_start=True),
     Fault("eval-stuck", "score", (0, 0.1), stuck_score, from_the_start=True),
-    Fault("slowdown", "times the level", (1.2, 2, 5), slowdown),
+    Fault("slowdown", "times the level", (1.2, 1.7, 2.5, 5), slowdown),
     Fault("data-bottleneck", "% of a step", (20, 50, 90), data_wait, from_the_start=True),
     Fault("memory-growth", "times the level", (1.1, 1.5, 3), memory_leak),
 )

@@ -18,7 +18,7 @@ MOST_LINES = 1500
 
 # For the faults that come in degrees: the series that shows it, and the least size that is worth a finding.
 DEGREES = {"divergence": ("loss", 2), "loss-spike": ("loss", 3), "gradient-explosion": ("grad_norm", 100),
-           "overfitting": ("val_loss", 1.2), "slowdown": ("step_time", 1.5), "memory-growth": ("gpu_mem", 1.25),
+           "overfitting": ("val_loss", 1.2), "slowdown": ("step_time", 2), "memory-growth": ("gpu_mem", 1.25),
            "data-bottleneck": ("", 40)}
 
 
@@ -89,7 +89,7 @@ def main() -> int:
         parser.error(f"no healthy logs under {options.corpus}")
 
     print("| Fault | Size | Caught | Caught, of the visible | Median delay, steps |\n|---|---|---|---|---|")
-    visible: list[Trial] = []
+    every: list[Trial] = []
     alarms = {name: alarms_of(options.binary, run) for name, run in runs.items()}
     for fault in (fault for fault in FAULTS if not options.rule or fault.rule in options.rule):
         # A run that raises this alarm once it is reprinted (a GAN's, without its names) would look caught.
@@ -99,12 +99,13 @@ def main() -> int:
             seen = [trial for trial in tried if trial.is_visible]
             delays = [trial.delay for trial in tried if trial.delay is not None]
             delay = f"{statistics.median(delays):.0f}" if delays else "-"
-            print(f"| `{fault.rule}` | {size:g} ({fault.unit}) | {share(tried)} | {share(seen)} | {delay} |", flush=True)
+            print(f"| `{fault.rule}` | {size:g} ({fault.unit}) | {share(tried)} | {share(seen)} | {delay} |")
             for trial in seen:
                 if options.misses and not trial.is_caught:
                     print(f"missed {fault.rule} of size {size:g}: {trial.label}", file=sys.stderr)
-            visible += seen
-    print(f"\nCaught {share(visible)} of the visible faults, injected into {len(runs)} healthy logs.")
+            every += tried
+    visible = [trial for trial in every if trial.is_visible]
+    print(f"\nCaught {share(visible)} of the visible faults and {share(every)} of all, in {len(runs)} healthy logs.")
     return int(100 * sum(trial.is_caught for trial in visible) < options.min * len(visible))
 
 

@@ -36,7 +36,8 @@ class Line:
     def text(self) -> str:
         counters = [f"{name} {count}" for name, count in (("epoch", self.epoch), ("step", self.step))
                     if count is not None]
-        pairs = [f"{name}: {value:{'.4e' if name == 'lr' else '.6g'}}{UNITS.get(name, '')}" for name, value in self.values.items()]
+        pairs = [f"{name}: {value:{'.4e' if name == 'lr' else '.6g'}}{UNITS.get(name, '')}"
+                 for name, value in self.values.items()]
         return " | ".join(counters + pairs) + "\n"
 
 

@@ -232,6 +232,13 @@ static double positive_number(struct span text)
     return *end == ' ' && value > 0 && isfinite(value) ? value : NAN;
 }
 
+/* An evaluation's own length, and DeepSpeed's defaults for a feature that is off. */
+static bool is_about_something_else(struct span text)
+{
+    static const char *const signs[] = {"Start evaluating", "data_efficiency_config", NULL};
+    return has_any(text, signs);
+}
+
 /* False if the value is not one that the key takes, as with the variables of a source listing. */
 static bool read_number(struct setup *setup, const struct line *line, const struct key *key, struct span name,
                         struct span text)
@@ -239,7 +246,8 @@ static bool read_number(struct setup *setup, const struct line *line, const stru
     double value = positive_number(text);
     bool is_rate = key->reading == READ_RATE;
     bool may_be_metric = is_rate ? setup->progress > 0 : strcmp(word_of(name).text, " batch ") == 0;
-    if (isnan(value) || (!is_rate && value != floor(value)) || (may_be_metric && !is_dump(line->text)))
+    if (isnan(value) || is_about_something_else(line->text) || (!is_rate && value != floor(value)) ||
+        (may_be_metric && !is_dump(line->text)))
         return false;
     setup_state_first(setup, line, (struct fact){key->kind, value, key->label});
     return !is_rate;

@@ -58,7 +58,7 @@ static const struct message rows[] = {
      EVENT_AMP,
      CLUE_ON,
      NULL},
-    {{"16-bits training", "16-bits training: True", "distributed training: True, 16-bits training: True"},
+    {{"-bits training", "16-bits training: True", "distributed training: True, 16-bits training: True"},
      EVENT_AMP,
      CLUE_ON,
      NULL},

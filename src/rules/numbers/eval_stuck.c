@@ -47,6 +47,9 @@ static bool is_poor_constant(const struct rule_context *context, const struct cu
     if ((score->meaning.traits & TRAIT_LOWER_IS_BETTER) ||
         value >= threshold(context, &thresholds[GOOD]) * unit)
         return false;
+    /* A coarse figure may hide progress, or be a setting such as a threshold. */
+    if (score->resolution > 0.011 * unit && !score_is_accuracy(score))
+        return false;
     /* A score that climbed to its value has converged. One that fell to it, or never left it, has not. */
     if (start == 0)
         return curve->inherited > 0 || !launch_is_resumed(context->launch);
@@ -192,11 +195,26 @@ static void advise(const struct rule_context *context, const struct survey *surv
                  "evaluation runs the weights being trained");
 }
 
+/* Some trainers fill the evaluation's columns with zeros when it is switched off. */
+static bool is_switched_off(const struct launch *launch)
+{
+    if (launch_series_of(launch, ROLE_LOSS, PHASE_EVAL))
+        return false;
+    for (size_t i = 0; i < launch->series_count; i++)
+        if (launch->series[i]->phase == PHASE_EVAL && series_is_placeholder(launch->series[i]))
+            return true;
+    return false;
+}
+
 static void check(struct rule_context *context)
 {
     const struct series *score = launch_series_of(context->launch, ROLE_SCORE, PHASE_EVAL);
     if (!score) {
         not_checked(context, "the log has no evaluation score");
+        return;
+    }
+    if (is_switched_off(context->launch)) {
+        not_checked(context, "the evaluation seems not to run: its loss is 0 too");
         return;
     }
     struct survey survey = survey_scores(context, score);

@@ -46,6 +46,13 @@ struct spike {
     double height;
 };
 
+struct tally {
+    size_t count;
+    struct spike worst;
+    double next_height;
+    double latest, shortest_gap, longest_gap; /* in steps */
+};
+
 struct scan {
     const struct rule_context *context;
     const struct curve *curve;
@@ -109,10 +116,20 @@ static bool stands_out(const struct scan *scan, const struct spike *spike)
            !is_planned_shift(context->launch, scan->curve, spike->start);
 }
 
-/* Returns how many there are. */
-static size_t find_spikes(const struct scan *scan, struct spike *worst)
+static void count_spike(struct tally *tally, const struct spike *spike, double progress)
 {
-    size_t found_count = 0;
+    if (tally->count++ > 0) {
+        tally->shortest_gap = fmin(tally->shortest_gap, progress - tally->latest);
+        tally->longest_gap = fmax(tally->longest_gap, progress - tally->latest);
+    }
+    tally->latest = progress;
+    tally->next_height = fmax(tally->next_height, fmin(spike->height, tally->worst.height));
+    tally->worst = spike->height > tally->worst.height ? *spike : tally->worst;
+}
+
+static struct tally find_spikes(const struct scan *scan)
+{
+    struct tally tally = {.shortest_gap = INFINITY};
     double level = 0;
     for (size_t i = START_UP, stale = 0; i < scan->curve->count; i++) {
         if (i >= stale) {
@@ -125,19 +142,29 @@ static size_t find_spikes(const struct scan *scan, struct spike *worst)
         struct spike spike = {.start = i, .peak = i, .level = level};
         if (!follow(scan, &spike))
             break;
-        if (spike.height >= scan->least_height && stands_out(scan, &spike)) {
-            *worst = spike.height > worst->height ? spike : *worst;
-            found_count++;
-        }
+        if (spike.height >= scan->least_height && stands_out(scan, &spike))
+            count_spike(&tally, &spike, scan->curve->samples[spike.start].peak_at->progress);
         i = spike.end - 1;
         stale = spike.end + RECENT / 2;
     }
-    return found_count;
+    return tally;
 }
 
-static void report_spike(struct rule_context *context, const struct scan *scan, const struct spike *spike,
-                         size_t count)
+/* Spikes that are frequent, or come like clockwork, are the nature of the data or of the printout. */
+static bool is_habit(const struct scan *scan, const struct tally *tally)
 {
+    const struct spike *worst = &tally->worst;
+    if (scan->peaks[worst->peak] - scan->opening > log(WILD) &&
+        worst->height - tally->next_height > scan->least_height)
+        return false;
+    return (tally->count >= 3 && tally->longest_gap <= 1.1 * tally->shortest_gap) ||
+           (tally->count >= HABIT &&
+            100 * (double)tally->count > curve_points(scan->curve, 0, scan->curve->count));
+}
+
+static void report_spike(struct rule_context *context, const struct scan *scan, const struct tally *tally)
+{
+    const struct spike *spike = &tally->worst;
     const struct launch *launch = context->launch;
     const struct curve *curve = scan->curve;
     const struct sample *peak = &curve->samples[spike->peak];
@@ -148,16 +175,15 @@ static void report_spike(struct rule_context *context, const struct scan *scan, 
                show_value(usual).text, show_value(peak->peak).text, show_place(launch, peak->peak_at).text);
     finding_metric(finding, curve->series);
     finding_number(finding, "peak", peak->peak);
-    finding_number(finding, "spikes", (double)count);
+    finding_number(finding, "spikes", (double)tally->count);
     if (spike->end - spike->start == 1)
         finding_exhibit(finding, curve->series, "back down at once");
     else
         finding_exhibit(finding, curve->series, "back down after %s",
                         show_stretch(launch, &finding->where, curve->samples[spike->end].at).text);
-    if (count > 1)
-        finding_note(finding, "that is the highest of %zu spikes", count);
-    if (count >= HABIT && 100 * (double)count > curve_points(curve, 0, curve->count) &&
-        scan->peaks[spike->peak] - scan->opening < log(WILD))
+    if (tally->count > 1)
+        finding_note(finding, "that is the highest of %zu spikes", tally->count);
+    if (is_habit(scan, tally))
         finding->severity = SEVERITY_NOTE;
     /* A few more lines may show that such jumps are usual. */
     finding->tentative = curve->count < SURROUNDING / 2;
@@ -186,10 +212,9 @@ static void judge(struct rule_context *context, const struct curve *curve, bool 
                         : sample->peak == curve->values[i] ? scan.logs[i]
                                                            : log_scaled(scale, sample->peak);
     }
-    struct spike worst = {0};
-    size_t count = find_spikes(&scan, &worst);
-    if (count > 0)
-        report_spike(context, &scan, &worst, count);
+    struct tally tally = find_spikes(&scan);
+    if (tally.count > 0)
+        report_spike(context, &scan, &tally);
     free(scan.logs);
     free(scan.peaks);
 }
@@ -220,7 +245,7 @@ const struct rule loss_spike_rule = {
         "loss that stays up is `divergence`.\n\n"
         "It leaves alone the first lines, the noise of small batches and of a loss near 0, the jump of an "
         "epoch mean at each epoch's start, warm restarts, and GAN and policy losses. Spikes that are frequent "
-        "all through the run are a note, unless one is ten times the starting loss.\n\n"
+        "all through the run, or evenly spaced, are a note, unless one towers over the rest and the starting loss.\n\n"
         "One spike that passes does little harm. Look at the data read at that step. If spikes recur or grow, "
         "clip gradients or lower the learning rate.",
     .thresholds = thresholds,

@@ -198,7 +198,10 @@ static struct finding *judge_training(struct rule_context *context, const struct
 static struct finding *judge_evaluation(struct rule_context *context, const struct outbreak *outbreak)
 {
     struct finding *finding = report_outbreak(context, outbreak);
-    finding->severity = outbreak->lasts ? SEVERITY_WARNING : SEVERITY_NOTE;
+    /* Some logs print a NaN on every line that has no evaluation, so the last NaNs must be most of them. */
+    double nans = fmin((double)outbreak->first->non_finite, SERIES_TAIL);
+    bool stays = outbreak->lasts && 2 * trailing_non_finite(outbreak->first) > nans;
+    finding->severity = stays ? SEVERITY_WARNING : SEVERITY_NOTE;
     finding->tentative = trailing_non_finite(outbreak->first) < threshold(context, &thresholds[LASTING]);
     if (launch_main_loss(context->launch))
         finding_note(finding, "the training loss is finite");

@@ -70,8 +70,9 @@ static struct witness witness_of(const struct launch *launch, const struct curve
         double level = curve_end_level(&curve), share = level / score_unit(witness.score);
         bool is_nil =
             curve.count >= 2 && score_has_floor(witness.score) && score_is_nil(witness.score, level);
-        witness.classes =
-            score_is_accuracy(witness.score) ? classes_guessed(curve_end_level(loss), share) : 0;
+        witness.classes = curve.count >= 2 && score_is_accuracy(witness.score)
+                              ? classes_guessed(curve_end_level(loss), share)
+                              : 0;
         witness.is_dead = is_nil || witness.classes > 0;
         witness.improves = !is_nil && score_improves(&curve, witness.classes > 0 ? 0.25 : 0.05);
         /* A score that never moves is that of one answer for everything, however high. */
@@ -111,9 +112,12 @@ static bool stays_level(const struct curve *curve, size_t from, double fall)
     block_levels(curve->values + from, count, levels, blocks);
     double error = 1.25 * noise_of(curve->values + from, count) * sqrt(2 * (double)blocks / (double)count);
     for (size_t i = 1; i < blocks; i++)
-        if (levels[0] - levels[i] > fmax(fall * levels[0], fmin(3 * error, 4 * fall * levels[0])))
+        if (levels[0] - levels[i] > fmax(fall * levels[0], 3 * error))
             return false;
-    return !curve_falls(curve, from, fall);
+    /* A large fall that noise could explain is still no proof of a flat loss. */
+    double early = level_of(curve->values + from, (count + 2) / 3),
+           late = level_of(curve->values + from + count / 2, count - count / 2);
+    return early - late <= 3 * fall * early && !curve_falls(curve, from, fall);
 }
 
 static bool is_flat(const struct rule_context *context, const struct curve *curve,

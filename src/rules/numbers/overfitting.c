@@ -37,6 +37,8 @@ enum {
 
 /* Kendall's tau from which a stretch is a climb, and not a bump. It may level off as the rate decays. */
 static const double steady = 0.3;
+/* A rise by this ratio counts even if it was over early. */
+static const double plain = 1.25;
 
 static size_t lowest_value(const struct curve *curve)
 {
@@ -51,7 +53,8 @@ static bool climbs(const struct rule_context *context, const struct curve *curve
     struct rise_test test = {threshold(context, &thresholds[RATIO]), SURENESS, LASTING};
     return curve_rise(curve, test, rise) && !rise->recovering &&
            rise_undoes(rise) >= threshold(context, &thresholds[UNDONE]) &&
-           trend_of(curve->values + rise->lowest, curve->count - rise->lowest).agreement >= steady;
+           (rise->ratio >= plain ||
+            trend_of(curve->values + rise->lowest, curve->count - rise->lowest).agreement >= steady);
 }
 
 static void report_climb(struct rule_context *context, const struct curve *eval, const struct rise *rise,

@@ -44,7 +44,7 @@ static void check(struct rule_context *context)
 const struct rule cpu_fallback_rule = {
     .name = "cpu-fallback",
     .severity = SEVERITY_WARNING,
-    .summary = "a job meant for a GPU runs on the CPU",
+    .summary = "A job meant for a GPU runs on the CPU",
     .explanation =
         "Most frameworks carry on without a GPU after one warning, tens of times slower. This rule needs both "
         "proof that the library has no GPU and a sign that one was wanted: a driver that fails to start, a "

@@ -15,15 +15,16 @@ enum {
 
 static const struct threshold thresholds[] = {
     [SHARE] = {"share", 0.3, 0, 1,
-               "the part of a typical step spent waiting; a loader that keeps up takes under 0.1"},
+               "The part of a typical step spent waiting; a loader that keeps up takes under 0.1."},
     [BURSTY_SHARE] =
         {"bursty-share", 0.45, 0, 1,
-         "the part of all time, where only some steps wait; higher, since a few stalls weigh a lot"},
+         "The part of all time, where only some steps wait; higher, since a few stalls weigh a lot."},
     [SYNC_SHARE] = {"sync-share", 0.8, 0, 1,
-                    "the same as share, where the data time also counts waiting for the GPU"},
-    [MIN_POINTS] = {"min-points", 6, 2, 1e6, "timings needed after warm-up"},
-    [WARM_UP] = {"warm-up", 20, 0, 1e9,
-                 "steps left out at the start, since the loader's start-up stays that long in a window mean"},
+                    "The same as share, where the data time also counts waiting for the GPU."},
+    [MIN_POINTS] = {"min-points", 6, 2, 1e6, "Timings needed after warm-up."},
+    [WARM_UP] =
+        {"warm-up", 20, 0, 1e9,
+         "Steps left out at the start, since the loader's start-up stays that long in a window mean."},
     {0},
 };
 
@@ -44,12 +45,6 @@ static bool opens_epoch(const struct curve *curve, size_t i)
 {
     return curve->samples[i].at->step < curve->samples[i - 1].at->step ||
            floor(curve->samples[i].at->epoch) > floor(curve->samples[i - 1].at->epoch);
-}
-
-/* The loader's workers start on this step. Where an epoch is short, it may be the only one printed. */
-static bool is_first_batch(const struct series *data, const struct where *at)
-{
-    return data->meaning.smoothing <= SMOOTHING_WINDOW && (at->step == 0 || at->step == 1);
 }
 
 static struct waits measure_waits(const struct rule_context *context, const struct curve *data,
@@ -137,7 +132,7 @@ static void check(struct rule_context *context)
 const struct rule data_bottleneck_rule = {
     .name = "data-bottleneck",
     .severity = SEVERITY_WARNING,
-    .summary = "waiting for data takes a large part of each step",
+    .summary = "Waiting for data takes a large part of each step",
     .explanation =
         "The GPU idles while the loader prepares the next batch. The rule sets the printed data time against the "
         "step time of the same lines, and fires when the typical step waits for long, or when frequent stalls add "

@@ -13,10 +13,10 @@ enum {
 
 static const struct threshold thresholds[] = {
     [RATIO] = {"ratio", 1.3, 1, 1e6,
-               "growth after warm-up; caches and fragmentation add up to about a quarter"},
-    [MEBIBYTES] = {"mebibytes", 200, 0, 1e9, "the least growth worth reporting"},
-    [MIN_POINTS] = {"min-points", 15, 10, 1e6, "readings needed"},
-    [MIN_STEPS] = {"min-steps", 100, 0, 1e9, "steps needed; allocators take about that long to settle"},
+               "Growth after warm-up; caches and fragmentation add up to about a quarter."},
+    [MEBIBYTES] = {"mebibytes", 200, 0, 1e9, "The least growth worth reporting."},
+    [MIN_POINTS] = {"min-points", 15, 10, 1e6, "Readings needed."},
+    [MIN_STEPS] = {"min-steps", 100, 0, 1e9, "Steps needed; allocators take about that long to settle."},
     {0},
 };
 
@@ -142,7 +142,7 @@ static void check(struct rule_context *context)
 const struct rule memory_growth_rule = {
     .name = "memory-growth",
     .severity = SEVERITY_WARNING,
-    .summary = "memory use keeps growing",
+    .summary = "Memory use keeps growing",
     .explanation =
         "GPU or host memory rises at a fairly even rate, for a fifth of the run or more, and is still rising at the end, so a "
         "long enough run will be killed.\n\n"

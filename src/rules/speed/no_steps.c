@@ -10,8 +10,8 @@ enum {
 static const struct threshold thresholds[] = {
     [RESTART_SECONDS] =
         {"restart-seconds", 3600, 0, 1e9,
-         "how long a new launch may log without a step after an earlier one trained; loading and "
-         "compiling can take half of this"},
+         "How long a new launch may log without a step after an earlier one trained; loading and "
+         "compiling can take half of this."},
     {0},
 };
 
@@ -123,7 +123,7 @@ static void check(struct rule_context *context)
 const struct rule no_steps_rule = {
     .name = "no-steps",
     .severity = SEVERITY_ERROR,
-    .summary = "the log shows no metric and no progress",
+    .summary = "The log shows no metric and no progress",
     .explanation =
         "Nothing in the log could be judged, and no other finding says why, so the run must not pass. Either the "
         "job never reached its first step, or its output went elsewhere, or its lines are in a format that is not "

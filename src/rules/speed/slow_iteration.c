@@ -15,11 +15,11 @@ enum {
 static const struct threshold thresholds[] = {
     [SECONDS] =
         {"seconds", 10, 0, 1e9,
-         "the longest steady step when --max-step-time is not given; ordinary GPU steps take under 2 s"},
-    [LARGE_BATCH] = {"large-batch", 1024, 1, 1e12, "samples in a step that explain a long one"},
+         "The longest steady step when --max-step-time is not given; ordinary GPU steps take under 2 s."},
+    [LARGE_BATCH] = {"large-batch", 1024, 1, 1e12, "Samples in a step that explain a long one."},
     [MANY_TOKENS] = {"many-tokens", 100000, 1, 1e12,
-                     "tokens in a step that explain a long one; language models use several times this"},
-    [MIN_POINTS] = {"min-points", 4, 1, 1e6, "timings needed after the first; fewer may all be warm-up"},
+                     "Tokens in a step that explain a long one; language models use several times this."},
+    [MIN_POINTS] = {"min-points", 4, 1, 1e6, "Timings needed after the first; fewer may all be warm-up."},
     {0},
 };
 
@@ -42,6 +42,8 @@ static char *excuse(const struct rule_context *context, const struct pace *pace,
     const struct launch *launch = context->launch;
     const struct event *accumulation = launch_last_event(launch, EVENT_ACCUMULATION);
     double tokens = tokens_per_step(launch, pace->seconds), batch = launch_batch_size(launch);
+    /* Some language-model trainers give the batch in tokens. */
+    tokens = batch >= threshold(context, &thresholds[MANY_TOKENS]) ? fmax(tokens, batch) : tokens;
     if (has_rollouts(launch))
         return xstrdup("each step of reinforcement learning includes its rollouts");
     if (accumulation && pace->seconds / accumulation->value <= limit)
@@ -66,7 +68,7 @@ static void note_time_left(const struct rule_context *context, struct finding *f
     free(cost);
 }
 
-static void note_device(struct finding *finding, const struct device_verdict *device)
+static void note_device(struct finding *finding, const struct device_verdict *device, bool is_very_slow)
 {
     if (device->use == USE_GPU && device->event)
         finding_note(finding, "line %u shows a GPU", device->event->at.line);
@@ -80,7 +82,8 @@ static void note_device(struct finding *finding, const struct device_verdict *de
     else if (device->event)
         finding_note(finding, "line %u suggests that no GPU is in use", device->event->at.line);
     else
-        finding_note(finding, "nothing in the log shows a GPU in use, and a CPU would be about this slow");
+        finding_note(finding, "nothing in the log shows a GPU in use%s",
+                     is_very_slow ? ", and a CPU would be about this slow" : "");
 }
 
 static bool is_alarm(const struct finding *finding)
@@ -109,7 +112,7 @@ static void explain(struct rule_context *context, struct finding *finding, const
         (launch_world_size(context->launch) > 1 || (precision && precision->value != PRECISION_FP32)))
         device.use = USE_GPU;
     else
-        note_device(finding, &device);
+        note_device(finding, &device, pace->seconds > thresholds[SECONDS].value);
     finding_help(finding,
                  device.use == USE_GPU
                      ? "watch nvidia-smi for a low load or another process on the GPU, look for a debug "
@@ -172,7 +175,7 @@ static void check(struct rule_context *context)
 const struct rule slow_iteration_rule = {
     .name = "slow-iteration",
     .severity = SEVERITY_WARNING,
-    .summary = "steady steps take too long",
+    .summary = "Steady steps take too long",
     .explanation =
         "The step time comes from a printed time or rate, from a progress bar that counts batches, or from the "
         "lines' timestamps. It is the median after warm-up, so a slow first step and pauses for evaluation do not "

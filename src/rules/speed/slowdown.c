@@ -12,12 +12,12 @@ enum {
 };
 
 static const struct threshold thresholds[] = {
-    [RATIO] = {"ratio", 1.8, 1, 1e6,
-               "how many times longer a step has become; shared machines drift by up to about 1.5"},
-    [NOTE_RATIO] = {"note-ratio", 1.5, 1, 1e6, "the same for a note"},
-    [MIN_POINTS] = {"min-points", 4, 2, 1e6, "timings needed on each side of the change"},
+    [RATIO] = {"ratio", 2, 1, 1e6,
+               "How many times longer a step has become; a shared machine or disk drifts by nearly this."},
+    [NOTE_RATIO] = {"note-ratio", 1.5, 1, 1e6, "The same for a note."},
+    [MIN_POINTS] = {"min-points", 4, 2, 1e6, "Timings needed on each side of the change."},
     [MIN_STEPS] = {"min-steps", 20, 0, 1e9,
-                   "steps needed on each side; prefetched batches make the first few fast"},
+                   "Steps needed on each side; prefetched batches make the first few fast."},
     {0},
 };
 
@@ -192,13 +192,13 @@ static void check(struct rule_context *context)
 const struct rule slowdown_rule = {
     .name = "slowdown",
     .severity = SEVERITY_WARNING,
-    .summary = "the step time grew and stayed up",
+    .summary = "The step time grew and stayed up",
     .explanation =
         "The run had a steady pace, lost it, suddenly or bit by bit, and is still slow on its last lines. Without "
         "a step time, a printed throughput serves. A mean over the whole run is taken apart first.\n\n"
         "Pauses for evaluation and checkpoints, the slow start of each epoch, and a slow spell that ended are left "
         "alone. Where the steps hold more work than before (a growing batch, longer rollouts, a planned change of "
-        "recipe) the finding is only a note.\n\n"
+        "recipe) the finding is only a note, as it is when a step takes less than twice as long.\n\n"
         "Look for other processes on the machine, a throttled GPU, or something that the loop keeps adding to. "
         "Stopping and resuming often restores the speed.",
     .thresholds = thresholds,

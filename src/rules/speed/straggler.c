@@ -13,9 +13,9 @@ enum {
 };
 
 static const struct threshold thresholds[] = {
-    [RATIO] = {"ratio", 1.5, 1, 1e6, "a rank's own time over its peers'; like GPUs differ by a tenth or so"},
-    [STEP_SHARE] = {"step-share", 0.2, 0, 1, "the part of a step that the delay must be, to matter"},
-    [MIN_POINTS] = {"min-points", 8, 2, 1e6, "timings needed from each rank"},
+    [RATIO] = {"ratio", 1.5, 1, 1e6, "A rank's own time over its peers'; like GPUs differ by a tenth or so."},
+    [STEP_SHARE] = {"step-share", 0.2, 0, 1, "The part of a step that the delay must be, to matter."},
+    [MIN_POINTS] = {"min-points", 8, 2, 1e6, "Timings needed from each rank."},
     {0},
 };
 
@@ -148,7 +148,7 @@ static void check(struct rule_context *context)
 const struct rule straggler_rule = {
     .name = "straggler",
     .severity = SEVERITY_WARNING,
-    .summary = "one rank is always slower than the others",
+    .summary = "One rank is always slower than the others",
     .explanation =
         "Ranks meet at the end of every step, so the slowest sets the pace for all. Their step times then look "
         "alike, and only a time that leaves out the waiting (compute, forward or data time) shows who is late. "

@@ -1,0 +1,284 @@
+"""Seeded logs of the kinds that real training gives: healthy look-alikes, and faults in their untidy forms."""
+import math
+
+HEALTHY, FAULTY = {}, {}
+# Only their repeating shows that these are healthy.
+UNCLEAR_AT_FIRST = {"each_epochs_sum_under_the_same_name", "a_nan_on_lines_with_no_evaluation"}
+
+
+def healthy(scene):
+    HEALTHY[scene.__name__] = scene
+    return scene
+
+
+def faulty(rule):
+    def register(scene):
+        FAULTY[scene.__name__] = rule, scene
+        return scene
+    return register
+
+
+def fall(done, start=2.3, end=0.3, speed=6):
+    return end + (start - end) * math.exp(-speed * done)
+
+
+def jitter(dice, sigma):
+    return dice.lognormvariate(0, sigma)
+
+
+def lines(counter, count, stride, values):
+    """`values(share of the run that is done, line)` gives each line's metrics."""
+    return "".join(f"{counter} {n * stride} " + " ".join(f"{name}: {value:.5g}" for name, value in
+                                                         values(n / count, n).items()) + "\n"
+                   for n in range(1, count + 1))
+
+
+def by_step(count, values, stride=10):
+    return lines("step", count, stride, values)
+
+
+def by_epoch(count, values):
+    return lines("epoch", count, 1, values)
+
+
+def wander(dice, count, sigma, memory):
+    """Noise that stays on one side for a while, as a smoothed loss or a shared machine gives."""
+    values, now = [], 0
+    for _ in range(count + 1):
+        now = memory * now + dice.gauss(0, sigma * math.sqrt(1 - memory ** 2))
+        values.append(math.exp(now))
+    return values
+
+
+@healthy
+def a_batch_of_one(dice):
+    return by_step(1500, lambda done, n: {"loss": fall(done, 1, 0.2) * dice.expovariate(1)}, 1)
+
+
+@healthy
+def rare_mistakes_near_zero(dice):
+    return by_step(800, lambda done, n: {"loss": fall(done, 2.3, 0.002, 25) * jitter(dice, 0.3 + done)
+                                         + (dice.random() < 0.02) * dice.uniform(0.02, 0.25)})
+
+
+@healthy
+def a_diffusion_loss(dice):
+    return by_step(1000, lambda done, n: {"loss": 0.002 + 0.4 * dice.random() ** 3})
+
+
+@healthy
+def a_smoothed_loss_that_wanders(dice):
+    noise = wander(dice, 600, 0.2, 0.9)
+    return by_step(600, lambda done, n: {"loss": fall(done, 3, 0.6, 12) * noise[n]})
+
+
+@healthy
+def two_tasks_in_turn(dice):
+    return by_step(500, lambda done, n: {"loss": fall(done) * (5 if dice.random() < 0.2 else 1) * jitter(dice, 0.1)})
+
+
+@healthy
+def each_epochs_sum_under_the_same_name(dice):
+    return by_step(900, lambda done, n: {"loss": fall(done) * jitter(dice, 0.1) * (1 if n % 150 else 150)})
+
+
+@healthy
+def a_nan_on_lines_with_no_evaluation(dice):
+    return by_epoch(58, lambda done, n: {"loss": fall(done), "val_loss": math.nan if n % 5 != 1 else fall(done)})
+
+
+@healthy
+def evaluation_switched_off(dice):
+    return by_epoch(60, lambda done, n: {"loss": fall(done), "val_loss": 0, "val_mAP": 0})
+
+
+@healthy
+def only_each_epochs_first_batch_is_printed(dice):
+    return "".join(f"Epoch: [{n}][0/40] Time {14 * jitter(dice, 0.02):.3f} Data 13.1 Loss {fall(n / 60):.4f}\n"
+                   for n in range(60))
+
+
+@healthy
+def unshuffled_data(dice):
+    return by_step(600, lambda done, n: {
+        "loss": fall(done, 5, 2, 3) * (1 + 0.3 * math.sin(n / 9)) * jitter(dice, 0.04)})
+
+
+@healthy
+def warm_restarts_with_no_rate_printed(dice):
+    return by_epoch(120, lambda done, n: {
+        "loss": fall(done, 2, 0.3, 9) * (1.3 + 0.3 * math.cos(n % 30 / 30 * math.pi))})
+
+
+@healthy
+def a_slingshot_near_zero(dice):
+    return by_epoch(150, lambda done, n: {"loss": fall(done, 1.5, 1e-4, 20) * jitter(dice, 0.3)
+                                          + (n > 90) * 0.03 * math.exp(-(n % 45) / 4)})
+
+
+@healthy
+def a_loss_that_goes_below_zero(dice):
+    return by_step(500, lambda done, n: {"loss": fall(done, 3, -2) + dice.gauss(0, 0.25)})
+
+
+@healthy
+def a_dice_loss_that_is_negative(dice):
+    return by_step(500, lambda done, n: {"loss": min(fall(done, -0.1, -0.85) + dice.expovariate(14), 0)})
+
+
+@healthy
+def a_queue_that_fills(dice):
+    return by_step(400, lambda done, n: {"loss": min(6.5 + 60 * done, fall(done, 10.8, 7, 2)) * jitter(dice, 0.01)})
+
+
+@healthy
+def a_tiny_noisy_validation_set(dice):
+    return by_epoch(60, lambda done, n: {"loss": fall(done), "val_loss": fall(done, 2, 0.6, 12) * jitter(dice, 0.2),
+                                         "val_acc": round(20 * (0.85 - fall(done, 0.5, 0) + dice.gauss(0, 0.03))) / 20})
+
+
+@healthy
+def a_validation_loss_that_levels_off(dice):
+    return by_epoch(80, lambda done, n: {
+        "loss": fall(done, 2, 0.1), "val_loss": fall(done, 2, 0.5, 15) * jitter(dice, 0.04)})
+
+
+@healthy
+def batch_norm_statistics_catch_up(dice):
+    return by_epoch(40, lambda done, n: {
+        "loss": fall(done), "val_acc": 0.1 if n < 5 else 0.9 - fall(done, 0.8, 0),
+        "val_loss": (2.3 + 0.4 * n if n < 5 else fall(done, 3, 0.5)) * jitter(dice, 0.03)})
+
+
+@healthy
+def a_detector_that_starts_at_zero(dice):
+    return by_epoch(100, lambda done, n: {"loss": fall(done, 9, 2) * jitter(dice, 0.02),
+                                          "val_mAP": round(max(0, done - 0.09) * 0.5, 3)})
+
+
+@healthy
+def a_norm_that_grows_as_the_rate_decays(dice):
+    return by_step(600, lambda done, n: {"loss": fall(done) * jitter(dice, 0.1),
+                                         "grad_norm": (0.3 + 3 * done + 5 * math.exp(-60 * done)) * jitter(dice, 0.5)})
+
+
+@healthy
+def batches_of_any_length(dice):
+    noise = wander(dice, 500, 0.2, 0.5)
+    return by_step(500, lambda done, n: {"loss": fall(done), "step_time": 0.5 * noise[n]})
+
+
+@healthy
+def a_pause_on_every_other_line(dice):
+    return by_step(300, lambda done, n: {"loss": fall(done), "step_time": (3 if n % 2 else 0.4) * jitter(dice, 0.05)})
+
+
+@healthy
+def a_peak_that_follows_the_largest_batch(dice):
+    sizes = [8000 * jitter(dice, 0.15) for _ in range(401)]
+    return by_step(400, lambda done, n: {"loss": fall(done), "max_mem": max(sizes[:n + 1])})
+
+
+@faulty("overfitting")
+def a_noisy_climb(dice):
+    return by_epoch(50, lambda done, n: {"loss": fall(done, 2, 0.02),
+                                         "val_loss": (fall(done, 2, 0.5, 20) + 0.7 * done) * jitter(dice, 0.12)})
+
+
+@faulty("overfitting")
+def a_climb_that_levels_off(dice):
+    return by_epoch(100, lambda done, n: {"loss": fall(done, 1, 0.001, 25), "val_loss": (
+        fall(done, 1, 0.4, 60) + 0.5 - fall(done, 0.5, 0, 12)) * jitter(dice, 0.02)})
+
+
+@faulty("overfitting")
+def a_short_fine_tune(dice):
+    return by_epoch(8, lambda done, n: {"loss": fall(done, 0.9, 0.02, 4),
+                                        "val_loss": (0.3 + 0.055 * abs(n - 2)) * jitter(dice, 0.04)})
+
+
+@faulty("loss-spike")
+def a_language_model_is_hit(dice):
+    return by_step(900, lambda done, n: {"loss": (fall(done, 10, 2.8, 30) + (n >= 500) * 4.5 * math.exp(
+        -abs(n - 500) / 15)) * jitter(dice, 0.015)})
+
+
+@faulty("loss-spike")
+def a_spike_that_builds(dice):
+    return by_step(500, lambda done, n: {"loss": fall(done) * jitter(dice, 0.08) + 9 * math.exp(-((n - 300) / 6) ** 2)})
+
+
+@faulty("loss-spike")
+def a_spike_with_a_long_way_back(dice):
+    return by_epoch(120, lambda done, n: {"loss": fall(done, 2, 0.1, 9) * jitter(dice, 0.05)
+                                          + (n >= 60) * 20 * math.exp(-abs(n - 60) / 5)})
+
+
+@faulty("divergence")
+def a_blow_up_on_the_last_lines(dice):
+    return by_epoch(25, lambda done, n: {"loss": fall(done) * jitter(dice, 0.05) * 300 ** max(0, n - 22)})
+
+
+@faulty("divergence")
+def a_slow_climb(dice):
+    return by_step(600, lambda done, n: {"loss": (fall(done, 4, 1, 15) + 6 * max(0, done - 0.4)) * jitter(dice, 0.15)})
+
+
+@faulty("divergence")
+def a_rise_after_a_huge_start(dice):
+    return by_step(600, lambda done, n: {"loss": (fall(done, 3000, 0, 200) + (fall(done, 6, 2) if done < 0.7 else 16))
+                                         * jitter(dice, 0.15)})
+
+
+@faulty("divergence")
+def up_from_the_first_step(dice):
+    return by_step(60, lambda done, n: {"loss": 2.3 * 1.15 ** n * jitter(dice, 0.1)})
+
+
+@faulty("not-learning")
+def a_coin_toss_with_no_score(dice):
+    return by_epoch(20, lambda done, n: {"loss": fall(done, 0.9, 0.6932, 30) * jitter(dice, 0.001)})
+
+
+@faulty("not-learning")
+def flat_and_noisy(dice):
+    return by_step(400, lambda done, n: {"loss": 4 * jitter(dice, 0.12)})
+
+
+@faulty("not-learning")
+def at_chance_with_a_score_that_jitters(dice):
+    return by_epoch(15, lambda done, n: {"loss": fall(done, 3, 2.303, 30) * jitter(dice, 0.001),
+                                         "val_acc": 0.1 * jitter(dice, 0.04)})
+
+
+@faulty("eval-stuck")
+def zero_but_for_lucky_hits(dice):
+    return by_epoch(30, lambda done, n: {
+        "loss": fall(done), "val_mAP": dice.choice((0, 0, 0, 0, 0, 0.001, 0.002, 0.008))})
+
+
+@faulty("eval-stuck")
+def half_right_for_ever(dice):
+    return by_epoch(12, lambda done, n: {"loss": fall(done) * jitter(dice, 0.02), "val_acc": 0.5})
+
+
+@faulty("slowdown")
+def slower_with_every_step(dice):
+    return by_step(300, lambda done, n: {"loss": fall(done), "step_time": (0.3 + 0.9 * done) * jitter(dice, 0.08)})
+
+
+@faulty("slowdown")
+def hidden_in_a_run_mean(dice):
+    return "".join(f"step:{n}/900 train_time:{time}ms step_avg:{time / n:.2f}ms\n" for n in range(1, 601)
+                   for time in [100 * n + 200 * max(0, n - 450) + dice.randrange(5)])
+
+
+@faulty("memory-growth")
+def a_leak_that_begins_late(dice):
+    return by_step(300, lambda done, n: {
+        "loss": fall(done), "gpu_mem": (6000 + 20000 * max(0, done - 0.6)) * jitter(dice, 0.005)})
+
+
+@faulty("memory-growth")
+def a_leak_at_each_epoch(dice):
+    return by_step(300, lambda done, n: {"loss": fall(done), "gpu_mem": 6000 + 600 * (n // 25) + dice.randrange(20)})
