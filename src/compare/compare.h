@@ -15,8 +15,6 @@ void conclude(struct contrast *contrast);
 
 /* The series of `launch` with the same name, role and phase, from the same rank if it has several. */
 const struct series *counterpart(const struct launch *launch, const struct series *series);
-/* The noise of a difference. hypot() would tie the binary to glibc 2.35, which many clusters lack. */
-double joint_noise(double a, double b);
 /* Sets the outcome. `allowance` is the change that is tolerated, in the measure's own unit. */
 void judge_measure(struct measure *measure, double allowance);
 /* Whether the log of either run says if it uses mixed precision. */

@@ -68,11 +68,6 @@ static bool higher_is_better(const struct measure *measure)
            (measure->kind == MEASURE_SCORE && !(traits & TRAIT_LOWER_IS_BETTER));
 }
 
-double joint_noise(double a, double b)
-{
-    return sqrt(a * a + b * b);
-}
-
 void judge_measure(struct measure *measure, double allowance)
 {
     double worse_by = (measure->value - measure->base) * (higher_is_better(measure) ? -1 : 1);

@@ -12,7 +12,8 @@
 enum {
     MOST_CURVES = 64,
     /* Neighbouring values wander together, so averaging more than this many buys no more certainty. */
-    MOST_INDEPENDENT = 9,
+    MOST_INDEPENDENT = 25,
+    WANDER_WINDOWS = 7,
 };
 
 /* A loss near 0 may double and mean nothing, so it may also move by this part of its whole fall. */
@@ -42,17 +43,44 @@ static size_t parting_of(const struct pairs *pairs, const struct measure *measur
     return 0;
 }
 
+/* The noise of one difference. It is read from the gap, since the bend of a short curve passes for noise. */
+static double jitter_of(const struct pairs *pairs)
+{
+    size_t first = pairs->count >= 12 ? pairs->count / 2 : 0, count = pairs->count - first;
+    double *gaps = xcalloc(count, sizeof *gaps);
+    for (size_t i = 0; i < count; i++)
+        gaps[i] = pairs->other[first + i] - pairs->base[first + i];
+    double jitter = fmin(noise_of(gaps, count), MOST_NOISE_OVER_BASE * noise_of(pairs->base + first, count));
+    free(gaps);
+    return jitter;
+}
+
+/*
+ * A smoothed loss is quiet from point to point and still wanders. How far the gap moved between the windows
+ * before the last shows how far it can move by chance.
+ */
+static double wander_of(const struct pairs *pairs, size_t window)
+{
+    double gaps[WANDER_WINDOWS], levels[WANDER_WINDOWS];
+    if (pairs->count < (WANDER_WINDOWS + 1) * window)
+        return 0;
+    for (size_t i = 0; i < WANDER_WINDOWS; i++) {
+        size_t start = pairs->count - (WANDER_WINDOWS + 1 - i) * window;
+        gaps[i] = gap_over(pairs, start, window);
+        levels[i] = level_of(pairs->base + start, window);
+    }
+    return fmin(noise_of(gaps, WANDER_WINDOWS), MOST_NOISE_OVER_BASE * noise_of(levels, WANDER_WINDOWS));
+}
+
 /* Returns the change that is tolerated. */
 static double measure_ends(struct measure *measure, const struct pairs *pairs, size_t window,
                            double tolerance)
 {
-    size_t start = pairs->count - window, late = pairs->count >= 8 ? pairs->count / 2 : 0;
-    double base_noise = noise_of(pairs->base + late, pairs->count - late);
-    double noise =
-        fmin(noise_of(pairs->other + late, pairs->count - late), MOST_NOISE_OVER_BASE * base_noise);
+    size_t start = pairs->count - window;
     measure->base = level_of(pairs->base + start, window);
     measure->value = level_of(pairs->other + start, window);
-    measure->noise = joint_noise(base_noise, noise) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT));
+    measure->noise = fmax(jitter_of(pairs) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT)),
+                          wander_of(pairs, window));
     measure->at = *pairs->at[pairs->count - 1];
     double fall = measure->kind == MEASURE_LOSS ? level_of(pairs->base, window) - measure->base : 0;
     return fmax(fmax(tolerance * fabs(measure->base), fmin(PART_OF_FALL, tolerance) * fall),
@@ -115,7 +143,7 @@ static void add_measure(struct contrast *contrast, struct measure *measure, cons
         measure->outcome = OUTCOME_UNJUDGED;
     } else if (pairs->count > 1 && measure->outcome != OUTCOME_SAME) {
         size_t index = parting_of(pairs, measure, window, allowance);
-        bool from_start = index == 0 && pairs->position[0] < pairs->position[pairs->count - 1] / 20;
+        bool from_start = index == 0 && window > 1;
         offer_parting(contrast, measure, pairs->at[index], from_start);
     }
 }

@@ -24,6 +24,23 @@ static bool follows_each_epoch(const struct ruler *ruler, const struct curve *cu
     return true;
 }
 
+/* Values that share a place, as within a whole epoch, fill the stretch before it. The last may be cut short.
+ */
+static void spread_ties(double *position, size_t count)
+{
+    double before = count > 0 ? position[0] - 1 : 0;
+    for (size_t start = 0, end = 0, earlier_ties = 0; start < count; start = end) {
+        double shared = position[start];
+        while (end < count && position[end] == shared)
+            end++;
+        size_t ties = end == count && earlier_ties > end - start ? earlier_ties : end - start;
+        for (size_t i = start; i < end && ties > 1; i++)
+            position[i] = before + (shared - before) * (double)(i + 1 - start) / (double)ties;
+        earlier_ties = ties;
+        before = shared;
+    }
+}
+
 static struct placed place(enum axis axis, const struct launch *launch, const struct series *series)
 {
     struct ruler ruler = ruler_of(axis, launch);
@@ -38,13 +55,7 @@ static struct placed place(enum axis axis, const struct launch *launch, const st
             position = !isnan(at->epoch) ? at->epoch : at->step != NO_STEP ? (double)at->step : (double)i;
         placed.position[i] = fmax(position, i ? placed.position[i - 1] : 0);
     }
-    /* Values that share a place, as within a whole epoch, are spread out before it. */
-    for (size_t start = 0, end = 0; start < placed.curve.count; start = end) {
-        while (end < placed.curve.count && placed.position[end] == placed.position[start])
-            end++;
-        for (size_t i = start; i < end; i++)
-            placed.position[i] -= (double)(end - 1 - i) * 1e-9 * fmax(placed.position[end - 1], 1);
-    }
+    spread_ties(placed.position, placed.curve.count);
     return placed;
 }
 

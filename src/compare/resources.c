@@ -18,6 +18,12 @@ static struct measure *add_measure(struct contrast *contrast, struct measure mea
     return &contrast->measures[contrast->measure_count++];
 }
 
+/* The noise of a difference. hypot() would tie the binary to glibc 2.35, which many clusters lack. */
+static double joint_noise(double a, double b)
+{
+    return sqrt(a * a + b * b);
+}
+
 struct timing {
     double seconds;
     double noise; /* as a share of `seconds` */

@@ -109,6 +109,27 @@ class Compare(CommandTest):
         self.assertEqual(contrast["measures"]["loss"]["outcome"], "not judged")
         self.assertIn("running sum", contrast["conclusion"])
 
+    def test_a_smoothed_loss_that_wanders_is_seldom_called_worse(self):
+        def wandering(seed, level=1):
+            noise, drift, lines = random.Random(seed), 0, []
+            for step in range(1, 501):
+                drift = 0.9 * drift + noise.gauss(0, 0.04)
+                lines.append(f"step {step} loss: {(level + 2 * math.exp(-step / 100)) * math.exp(drift):.4f}\n")
+            return "".join(lines)
+
+        def outcome(base, other):
+            return self.contrast(base, other)[1]["measures"]["loss"]["outcome"]
+
+        self.assertLessEqual([outcome(wandering(seed), wandering(seed + 99)) for seed in range(20)].count("worse"), 2)
+        self.assertEqual({outcome(wandering(seed), wandering(seed + 99, 1.6)) for seed in range(20)}, {"worse"})
+
+    def test_the_bend_of_a_few_evaluations_is_not_taken_for_noise(self):
+        self.assertEqual(self.worse(training(epochs=4), training(epochs=4, top=0.84)), ["val_acc"])
+
+    def test_a_run_cut_within_an_epoch_is_held_to_that_part_of_it(self):
+        lines = [f"epoch {i // 20} loss: {3 - i / 50:.3f}\n" for i in range(120)]
+        self.assertEqual(self.worse("".join(lines), "".join(lines[:85])), [])
+
     def test_amp_can_be_declared(self):
         self.assertIn("--amp", self.contrast(training(), training(floor=1.5))[1]["help"])
         self.assertIn("suspect AMP", self.contrast(training(), training(floor=1.5), "--amp")[1]["help"])
