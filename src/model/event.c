@@ -84,8 +84,10 @@ static int compare_numbers(long long a, long long b)
 /* 0 for two failures that say the same of the same process. */
 static int compare_sayings(const struct failure *a, const struct failure *b)
 {
-    const int left[] = {a->rank, a->local_rank, a->task, (int)a->fault, (int)a->proof, (int)a->flags};
-    const int right[] = {b->rank, b->local_rank, b->task, (int)b->fault, (int)b->proof, (int)b->flags};
+    const int left[] = {a->rank,       a->local_rank, a->task,      a->suspect,
+                        (int)a->fault, (int)a->proof, (int)a->flags};
+    const int right[] = {b->rank,       b->local_rank, b->task,      b->suspect,
+                         (int)b->fault, (int)b->proof, (int)b->flags};
     for (size_t i = 0; i < COUNT_OF(left); i++)
         if (left[i] != right[i])
             return compare_numbers(left[i], right[i]);

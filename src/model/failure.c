@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 struct failure *failure_new(enum fault fault, enum proof proof)
 {
@@ -58,23 +60,24 @@ static const struct {
     int number;
     enum fault fault;
     const char *name, *description;
+    const char *paddles; /* Paddle's own description; may be NULL */
 } signals[] = {
-    {1, FAULT_HANGUP, "SIGHUP", "Hangup"},
-    {2, FAULT_INTERRUPT, "SIGINT", "Interrupt"},
-    {3, FAULT_INTERRUPT, "SIGQUIT", "Quit"},
-    {4, FAULT_FATAL_SIGNAL, "SIGILL", "Illegal instruction"},
-    {5, FAULT_FATAL_SIGNAL, "SIGTRAP", "Trace/breakpoint trap"},
-    {6, FAULT_ABORT, "SIGABRT", "Abort"},
-    {7, FAULT_SIGBUS, "SIGBUS", "Bus error"},
-    {8, FAULT_SIGFPE, "SIGFPE", "Floating"},
-    {9, FAULT_SIGKILL, "SIGKILL", "Killed"},
-    {10, FAULT_STOP_SIGNAL, "SIGUSR1", "User defined signal 1"},
-    {11, FAULT_FATAL_SIGNAL, "SIGSEGV", "Segmentation"},
-    {12, FAULT_STOP_SIGNAL, "SIGUSR2", "User defined signal 2"},
-    {13, FAULT_BROKEN_PIPE, "SIGPIPE", "Broken pipe"},
-    {15, FAULT_TERMINATED, "SIGTERM", "Terminated"},
-    {24, FAULT_TIME_LIMIT, "SIGXCPU", "CPU time limit"},
-    {25, FAULT_QUOTA, "SIGXFSZ", "File size limit"},
+    {1, FAULT_HANGUP, "SIGHUP", "Hangup", NULL},
+    {2, FAULT_INTERRUPT, "SIGINT", "Interrupt", NULL},
+    {3, FAULT_INTERRUPT, "SIGQUIT", "Quit", NULL},
+    {4, FAULT_FATAL_SIGNAL, "SIGILL", "Illegal instruction", NULL},
+    {5, FAULT_FATAL_SIGNAL, "SIGTRAP", "Trace/breakpoint trap", NULL},
+    {6, FAULT_ABORT, "SIGABRT", "Abort", "Process abort"},
+    {7, FAULT_SIGBUS, "SIGBUS", "Bus error", "Access to an undefined"},
+    {8, FAULT_SIGFPE, "SIGFPE", "Floating", "Erroneous"},
+    {9, FAULT_SIGKILL, "SIGKILL", "Killed", NULL},
+    {10, FAULT_STOP_SIGNAL, "SIGUSR1", "User defined signal 1", NULL},
+    {11, FAULT_FATAL_SIGNAL, "SIGSEGV", "Segmentation", NULL},
+    {12, FAULT_STOP_SIGNAL, "SIGUSR2", "User defined signal 2", NULL},
+    {13, FAULT_BROKEN_PIPE, "SIGPIPE", "Broken pipe", NULL},
+    {15, FAULT_TERMINATED, "SIGTERM", "Terminated", "Termination"},
+    {24, FAULT_TIME_LIMIT, "SIGXCPU", "CPU time limit", NULL},
+    {25, FAULT_QUOTA, "SIGXFSZ", "File size limit", NULL},
 };
 
 int signal_of_status(int status)
@@ -104,10 +107,16 @@ const char *signal_name(int number)
     return NULL;
 }
 
+static bool begins_with(struct span text, const char *words)
+{
+    return words && text.length >= strlen(words) && strncasecmp(text.start, words, strlen(words)) == 0;
+}
+
 int signal_named(struct span name)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (span_starts(name, signals[i].name) || span_starts(name, signals[i].description))
+        if (span_starts(name, signals[i].name) || begins_with(name, signals[i].description) ||
+            begins_with(name, signals[i].paddles))
             return signals[i].number;
     return 0;
 }

@@ -44,6 +44,7 @@ enum fault {
     FAULT_WORKER_DIED,
     FAULT_WRITE_FAILED,
     FAULT_GPU_ERROR,
+    FAULT_CHECK_FAILED,
 
     FAULT_SIGKILL,
     FAULT_SIGFPE,
@@ -78,6 +79,7 @@ enum fault {
     FAULT_BROKEN_PIPE,
     FAULT_CHILD_FAILED,
     FAULT_TEARDOWN,
+    FAULT_TOLD_IDLE, /* it heard of a timeout while in no collective itself */
     FAULT_COUNT,
 };
 
@@ -114,6 +116,8 @@ enum failure_flag {
     FAILURE_ZONELESS = 1 << 5,  /* its time is from a clock that may be in another time zone */
     FAILURE_TRACED = 1 << 6,    /* it has a traceback */
     FAILURE_UNFLUSHED = 1 << 7, /* Python printed it without flushing stdout, so older lines may follow */
+    FAILURE_SHELL = 1 << 8,     /* told by the shell, after the process's last line */
+    FAILURE_SEVERAL = 1 << 9,   /* it stands for more than one process */
 };
 
 /* The numbers that a message may hold. */
@@ -149,6 +153,7 @@ struct failure {
     int task;       /* Slurm's */
     int member;     /* within its process group, as the watchdog prints it */
     int suspect;    /* the rank that the message accuses */
+    int workers;    /* how many of them the launcher has named so far */
 
     uint32_t first_line, line, last_line; /* `line` holds the message */
     double time;                          /* printed on it; NaN if none is */

@@ -19,7 +19,9 @@ static const struct cue_row rows[] = {
       "-- Process 1 terminated with the following error:"}, CUE_SPAWNED},
     {{"Root Cause", "^Root Cause(?: \\(first observed failure\\))?:", "Root Cause (first observed failure):"}, CUE_ROOT},
     {{"(local_rank:", "^rank *: (?<rank>\\d+) \\(local_rank: (?<local>\\d+)\\)", "rank      : 5 (local_rank: 1)"}, CUE_ENTRY},
-    {{"exitcode", "^exitcode *: (?<status>-?\\d+) \\(pid", "exitcode  : -9 (pid: 4121)"}, CUE_EXIT_CODE},
+    {{"exitcode", "^exitcode *: (?<status>-?\\d+) \\(pid: (?<pid>\\d+)", "exitcode  : -9 (pid: 4121)"}, CUE_EXIT_CODE},
+    {{"Missing ranks:", "^Missing ranks:$", "Missing ranks:"}, CUE_MISSING},
+    {{"Stalled ranks:", "Stalled ranks:$", "Stalled ranks:"}, CUE_MISSING},
     {{"frame #", "^frame #\\d+: ", "frame #3: clone + 0x44 (0x7f00 in /lib/libc.so.6)"}, CUE_C_FRAME},
     {{"paddle::", "^\\d+ +.*paddle::", "0   paddle::framework::SignalHandle(char const*, int)"}, CUE_C_FRAME},
     {{"phi::", "^\\d+ +.*phi::", "2   void phi::ConvKernel<float>()"}, CUE_C_FRAME},
@@ -29,6 +31,7 @@ static const struct cue_row rows[] = {
     BARE("NotImplementedError"), BARE("FloatingPointError"),
     {{"Traceback (most", "Traceback \\(most recent call last\\)", "Traceback (most recent call last):"}, CUE_FRAMES},
     {{"File \"", "File \"", "File \"train.py\", line 3, in <module>"}, CUE_FRAMES},
+    {{"File “", "File “", "File “train.py”, line 3, in <module>"}, CUE_FRAMES},
 };
 /* clang-format on */
 

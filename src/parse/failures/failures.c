@@ -9,7 +9,9 @@
 enum {
     FAILURE_BUDGET = 30000, /* for the whole run: about 20 MB */
     FAILURES_PAST_BUDGET = 4,
+    FAULT_TABLES = 4,
     LONGEST_HOST = 120,
+    RANK_DIGITS = 6,
     DUMP_LINES = 200,
     NEIGHBOURING_LINES = 12, /* stacks and advice this close to a failure are part of it */
 };
@@ -19,11 +21,28 @@ static struct signature_set *compile(const struct table *table)
     return signature_set_new(table->rows, table->count, table->row_size);
 }
 
+/* One set for several tables, of the first `row_size` bytes of each row. The caller frees `*rows`. */
+static struct signature_set *compile_joined(const struct table *const *parts, size_t part_count,
+                                            size_t row_size, void **rows)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < part_count; i++)
+        count += parts[i]->count;
+    char *next = *rows = xcalloc(count, row_size);
+    for (size_t i = 0; i < part_count; i++)
+        for (size_t row = 0; row < parts[i]->count; row++)
+            next = mempcpy(next, (const char *)parts[i]->rows + row * parts[i]->row_size, row_size);
+    return signature_set_new(*rows, count, row_size);
+}
+
 struct failure_tables *failure_tables_new(void)
 {
+    static const struct table *const parts[] = {&report_table,    &resource_table, &peer_table,
+                                                &exception_table, &mark_table,     &cue_table};
     struct failure_tables *tables = xcalloc(1, sizeof *tables);
-    tables->reports = compile(&report_table);
-    tables->messages = compile(&message_table);
+    tables->faults = compile_joined(parts, FAULT_TABLES, sizeof(struct fault_row), &tables->fault_rows);
+    tables->keywords =
+        compile_joined(parts, COUNT_OF(parts), sizeof(struct signature), &tables->keyword_rows);
     tables->figures = compile(&figure_table);
     tables->marks = compile(&mark_table);
     tables->cues = compile(&cue_table);
@@ -34,20 +53,21 @@ void failure_tables_free(struct failure_tables *tables)
 {
     if (!tables)
         return;
-    signature_set_free(tables->reports);
-    signature_set_free(tables->messages);
+    signature_set_free(tables->faults);
+    signature_set_free(tables->keywords);
     signature_set_free(tables->figures);
     signature_set_free(tables->marks);
     signature_set_free(tables->cues);
     python_clear(&tables->python);
+    regex_free(tables->mention);
+    free(tables->fault_rows);
+    free(tables->keyword_rows);
     free(tables);
 }
 
 bool failure_tables_want(const struct failure_tables *tables, struct span skeleton)
 {
-    return signature_set_wants(tables->cues, skeleton) || signature_set_wants(tables->reports, skeleton) ||
-           signature_set_wants(tables->messages, skeleton) || signature_set_wants(tables->marks, skeleton) ||
-           span_has(skeleton, "^C");
+    return signature_set_wants(tables->keywords, skeleton) || span_has(skeleton, "^C");
 }
 
 struct failure_reader *failure_reader_new(struct failure_tables *tables, struct recorder *recorder)
@@ -71,6 +91,7 @@ void leave_segment(struct failure_reader *reader)
             segment_thin_failures(reader->segment, *kept < FAILURE_BUDGET ? SIZE_MAX : FAILURES_PAST_BUDGET);
     failure_free(reader->latest);
     reader->latest = NULL;
+    forget_workers(reader);
     reader->watch.failed = reader->watch.died = reader->watch.forced = false;
 }
 
@@ -81,7 +102,7 @@ void failure_reader_close(struct failure_reader *reader)
 }
 
 static void read_exit_code(struct failure_reader *reader, const struct stream *stream,
-                           const struct line *line, double status)
+                           const struct line *line, const struct regex *regex)
 {
     struct failure *failure = failure_saying(reader, FAULT_EXIT, PROOF_CLOSING, line->text);
     failure->flags = FAILURE_REPORT | FAILURE_SPAWNER | (stream->in_root ? FAILURE_BLAMED : 0);
@@ -89,7 +110,8 @@ static void read_exit_code(struct failure_reader *reader, const struct stream *s
     failure->local_rank = stream->entry_local;
     if (stream->entry_host)
         failure->host = xstrdup(stream->entry_host);
-    apply_status(reader, failure, status);
+    apply_status(reader, failure, regex_number(regex, "status"));
+    count_worker(reader, failure, regex);
     attribute(reader, failure, line);
     record_failure(reader, failure, line);
 }
@@ -107,6 +129,27 @@ static bool read_summary(struct stream *stream, struct span text)
     }
     return span_is(key, "host") || span_is(key, "time") || span_is(key, "error_file") ||
            span_is(key, "traceback");
+}
+
+/* "2: [allreduce.conv1, ...]". The raw line is read, since the number may have been taken for srun's label.
+ */
+static bool read_missing_rank(struct failure_reader *reader, const struct line *line)
+{
+    if (reader->missing_at == 0 || line->number != reader->missing_at + 1)
+        return false;
+    const char *colon = memmem(line->raw.start, line->raw.length, ": [", 3);
+    const char *digits = colon;
+    while (digits && digits > line->raw.start && is_digit(digits[-1]) && colon - digits < RANK_DIGITS)
+        digits--;
+    if (digits == colon)
+        return false;
+    struct failure *failure = failure_saying(reader, FAULT_STUCK, PROOF_CAUGHT, rest_from(line->raw, digits));
+    attribute(reader, failure, line);
+    failure->task = NO_RANK;
+    failure->suspect = (int)strtol(digits, NULL, 10);
+    record_failure(reader, failure, line);
+    reader->missing_at = line->number;
+    return true;
 }
 
 static bool follow_cue(struct failure_reader *reader, const struct line *line,
@@ -132,8 +175,10 @@ static bool follow_cue(struct failure_reader *reader, const struct line *line,
         stream->in_summary = true;
         stream->entry_rank = rank_in(match->regex, "rank");
         stream->entry_local = rank_in(match->regex, "local");
+    } else if (cue == CUE_MISSING) {
+        reader->missing_at = line->number;
     } else if (cue == CUE_EXIT_CODE) {
-        read_exit_code(reader, stream, line, regex_number(match->regex, "status"));
+        read_exit_code(reader, stream, line, match->regex);
         stream->in_root = false;
     }
     return true;
@@ -141,7 +186,7 @@ static bool follow_cue(struct failure_reader *reader, const struct line *line,
 
 static struct failure *read_message(struct failure_reader *reader, struct span text, bool is_bare)
 {
-    struct failure *failure = recognise(reader, text);
+    struct failure *failure = recognise_line(reader, text);
     if (!failure && is_bare)
         failure = failure_saying(reader, FAULT_EXCEPTION, PROOF_CAUGHT, text);
     /* The terminal echoes Ctrl-C wherever the cursor is. */
@@ -194,7 +239,12 @@ static bool read_tail(struct stream *stream, const struct line *line)
         return false;
     stream->tail--;
     stream->last_line = line->number;
-    if (span_starts(line->text, "Thread 0x") && stream->dumping && !stream->last->at)
+    /* The thread that faulted may be listed after others. */
+    if (stream->dumping && span_starts(line->text, "Current thread 0x")) {
+        free(stream->last->at);
+        stream->last->at = NULL;
+    }
+    if (stream->dumping && span_has(line->text, "hread 0x"))
         return true;
     bool is_tagged = stream->traceback.settings & SETTING_HOOK && span_has(line->raw, "]: ");
     return (is_tagged || indent_of(line->text) >= 2) && !span_has(line->text, "%|") &&
@@ -213,7 +263,7 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
         return reading == READ_WHOLE;
 
     struct stream *stream = stream_of(&reader->streams, line, false);
-    if (read_summary(stream, text))
+    if (read_summary(stream, text) || read_missing_rank(reader, line))
         return true;
     bool in_tail = stream && stream->tail > 0 && !stream->open_ended;
     struct failure *failure = read_message(reader, text, row && row->cue == CUE_BARE && !in_tail);

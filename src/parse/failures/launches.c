@@ -8,6 +8,7 @@ enum {
     SHORTEST_OPENING = 16,
     AFTER_DEATH = 200, /* lines after a death in which a start-up line is a relaunch */
     STAGGER = 60,      /* seconds between the first and the last rank's banner */
+    MAX_WORKERS = 16384,
 };
 
 void watch_failure(struct failure_reader *reader, const struct failure *failure, const struct line *line)
@@ -27,6 +28,26 @@ void watch_failure(struct failure_reader *reader, const struct failure *failure,
         watch->supervised = true;
 }
 
+void forget_workers(struct failure_reader *reader)
+{
+    index_clear(&reader->workers);
+    reader->worker_count = 0;
+    reader->roll_is_closed = false;
+}
+
+void count_worker(struct failure_reader *reader, struct failure *failure, const struct regex *regex)
+{
+    double pid = regex_number(regex, "pid");
+    if (!(pid < UINT32_MAX))
+        return;
+    if (reader->roll_is_closed && failure->proof < PROOF_CLOSING)
+        forget_workers(reader);
+    if (reader->worker_count < MAX_WORKERS && !index_get(&reader->workers, (uint64_t)pid))
+        index_put(&reader->workers, (uint64_t)pid, (uint32_t)++reader->worker_count);
+    reader->roll_is_closed |= (failure->flags & FAILURE_BLAMED) != 0;
+    failure->workers = reader->worker_count;
+}
+
 static bool just_died(const struct failure_reader *reader, const struct line *line)
 {
     return reader->watch.died && !reader->watch.supervised && reader->latest &&
@@ -38,7 +59,7 @@ bool watch_listens(const struct failure_reader *reader, const struct line *line)
     return reader->watch.lines_seen < OPENING_SEARCH || just_died(reader, line);
 }
 
-static bool has_trained(const struct segment *segment)
+bool has_trained(const struct segment *segment)
 {
     for (size_t i = 0; i < segment->rank_count; i++)
         if (segment->ranks[i]->records > 0)
@@ -124,7 +145,7 @@ void read_marks(struct failure_reader *reader, const struct line *line)
     if (!row && !is_opening)
         return;
     enum mark mark = row ? row->mark : MARK_START_UP;
-    uint64_t bit = row ? (uint64_t)1 << (match.next_row - 1) : 0;
+    uint64_t bit = mark != MARK_START_UP ? (uint64_t)1 << (match.next_row - 1) : 0;
     bool begins = begins_launch(reader, line, mark, watch->marks_seen & bit);
     if (begins)
         begin_launch(reader, line);

@@ -2,6 +2,11 @@
 #include "parse/failures/tables.h"
 
 /* clang-format off */
+/* Not of one epoch or fold, and not in a listing. The keyword is the whole phrase: metric lines say "training". */
+#define FINISH(words) \
+    {{words, "(?i)^(?!.*\\b(?:epoch|step|iter|fold|until|when|once|if)\\b)(?!.*print\\().*\\b" words "d?\\b", words}, \
+     MARK_FINISH}
+
 static const struct mark_row rows[] = {
     {{"nohup: ", "(?:^|\\])nohup: (?!failed)", "nohup: ignoring input"}, MARK_SHELL},
     {{"Script started on", "^Script started on", "Script started on 2025-03-01 10:00:00+00:00"}, MARK_SHELL},
@@ -15,7 +20,7 @@ static const struct mark_row rows[] = {
     {{"deepspeed.launcher.launch", "cmd = .*deepspeed\\.launcher\\.launch",
       "cmd = python -u -m deepspeed.launcher.launch --master_port=29500 train.py"}, MARK_LAUNCHER},
     {{"WORLD INFO DICT", "WORLD INFO DICT: ", "WORLD INFO DICT: {'localhost': [0, 1]}"}, MARK_LAUNCHER},
-    {{"Configuration", "-{11}  Configuration  -{22}", "-----------  Configuration  ----------------------"}, MARK_LAUNCHER},
+    {{"Configuration", "-{11} +Configuration (?: -{22}|Arguments -{11})", "-----------  Configuration  ----------------------"}, MARK_LAUNCHER},
     {{"will restart worker group", "will restart worker group",
       "Worker group FAILED. 2/3 attempts left; will restart worker group"}, MARK_RESTART},
 
@@ -48,7 +53,8 @@ static const struct mark_row rows[] = {
       "gen_comm_id_helper.cc:205] Server listening on: 127.0.0.1:6171 successful."}, MARK_START_UP},
     {{"wandb: ", "^wandb: (?:Currently logged in|Tracking run with)", "wandb: Tracking run with wandb version 0.17.0"}, MARK_START_UP},
     {{"* Running training *", "\\* Running training \\*", "***** Running training *****"}, MARK_START_UP},
-    {{"Start", "(?i)(?:^|[-:>\\]] )start(?:ing)? training\\b", "Start training"}, MARK_START_UP},
+    {{"start training", "(?i)(?:^|[-:>\\]] )start training\\b", "Start training"}, MARK_START_UP},
+    {{"starting training", "(?i)(?:^|[-:>\\]] )starting training\\b", "Starting training for 100 epochs..."}, MARK_START_UP},
     {{"Resum", "(?i)(?:^|[-:>\\]] )resum(?:e|ed|ing) (?:training )?from", "Resuming from checkpoint-500"}, MARK_START_UP},
     {{"loading annotations", "^loading annotations into memory", "loading annotations into memory..."}, MARK_START_UP},
     {{"python", "^(?:\\S*[$#>]|\\+|\\(\\S+\\) \\S+[$#>]) (?:\\w+=\\S+ )*python[\\d.]* \\S", "$ python train.py --resume"}, MARK_START_UP},
@@ -59,9 +65,11 @@ static const struct mark_row rows[] = {
     {{"epochs completed in", "\\d+ epochs completed in", "100 epochs completed in 1.250 hours."}, MARK_FINISH},
     {{"train_runtime", "train_runtime\\W+\\d", "{'train_runtime': 812.5, 'epoch': 3.0}"}, MARK_FINISH},
     {{"Trainer.fit` stopped", "`Trainer\\.fit` stopped: ", "`Trainer.fit` stopped: `max_epochs=3` reached."}, MARK_FINISH},
-    {{"training", "(?i)^(?!.*\\b(?:epoch|step|iter|fold|until|when|once|if)\\b)(?!.*print\\().*"
-      "(?:\\btraining (?:is |has |of experiment is |\\w+ (?=finished))?(?:finished|completed?|done|ended)\\b"
-      "|\\b(?:finished|done|end of|completed) training\\b)", "Finished training"}, MARK_FINISH},
+    FINISH("training finished"), FINISH("training complete"), FINISH("training done"), FINISH("training ended"),
+    FINISH("training is finished"), FINISH("training is complete"), FINISH("training is done"),
+    FINISH("training has finished"), FINISH("training has completed"), FINISH("training of experiment is done"),
+    FINISH("finished training"), FINISH("done training"), FINISH("end of training"), FINISH("completed training"),
+    FINISH("train job success"), FINISH("fit finished"),
     {{"训练完成", "^(?!.*(?i:epoch|轮)).*训练完成", "训练完成"}, MARK_FINISH},
     {{"*** Best metric", "\\*\\*\\* Best metric: ", "*** Best metric: 81.2 (epoch 297)"}, MARK_FINISH},
     {{"exits successfully", "Process \\d+ exits successfully", "Process 4121 exits successfully."}, MARK_FINISH},

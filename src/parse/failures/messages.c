@@ -86,15 +86,28 @@ static struct span searchable(struct span text)
     return (struct span){text.start, text.length < LONGEST_SEARCH ? text.length : LONGEST_SEARCH};
 }
 
-/* The message without a bar or a metric line that it is glued to. */
+/* The end of a logger's "4121 api.py:897] " at the start of the text, or NULL. */
+static const char *end_of_place(struct span text)
+{
+    const char *end = memchr(text.start, ']', text.length);
+    const char *digits = end;
+    while (digits && digits > text.start && is_digit(digits[-1]))
+        digits--;
+    bool is_place = digits != end && digits > text.start && digits[-1] == ':' && end[1] == ' ';
+    return is_place && !memchr(text.start, '[', (size_t)(end - text.start)) ? end + 1 : NULL;
+}
+
+/* The message without a logger's prefix, or a bar or a metric line that it is glued to. */
 static struct span unglued(struct span text, struct span matched)
 {
     struct span before = {text.start, (size_t)(matched.start - text.start)};
-    for (size_t end = before.length; end >= 2; end--)
-        if (text.start[end - 1] == ']' && span_has((struct span){text.start, end}, "%|"))
-            return rest_from(text, text.start + end);
-        else if (text.start[end - 1] == ']')
-            break;
+    const char *bar = memmem(before.start, before.length, "%|", 2);
+    const char *place = end_of_place(before);
+    if (place)
+        return rest_from(text, place);
+    const char *bracket = bar ? memrchr(bar, ']', (size_t)(matched.start - bar)) : NULL;
+    if (bracket)
+        return rest_from(text, bracket + 1);
     return before.length > LONGEST_MESSAGE - LONGEST_NAME / 2 ? rest_from(text, matched.start) : text;
 }
 
@@ -140,12 +153,8 @@ static double status_in(const struct regex *regex)
 struct failure *recognise(struct failure_reader *reader, struct span text)
 {
     struct signature_match match = {0};
-    struct span searched = searchable(text);
-    if (!signature_next(reader->tables->reports, searched, &match)) {
-        match = (struct signature_match){0};
-        if (!signature_next(reader->tables->messages, searched, &match))
-            return NULL;
-    }
+    if (!signature_next(reader->tables->faults, searchable(text), &match))
+        return NULL;
     const struct fault_row *row = match.row;
     struct failure *failure =
         failure_saying(reader, row->fault, row->proof, unglued(text, regex_matched(match.regex)));
@@ -158,7 +167,31 @@ struct failure *recognise(struct failure_reader *reader, struct span text)
     take_name(&failure->variant, match.regex, "variant");
     if (!isnan(status_in(match.regex)))
         apply_status(reader, failure, status_in(match.regex));
+    if (regex_group(match.regex, "tasks").start)
+        failure->flags |= FAILURE_SEVERAL;
+    count_worker(reader, failure, match.regex);
     return failure;
+}
+
+/* A line of a listing or a dump, or one that says how the job gets round the failure. */
+static const char MENTION[] =
+    "^(?:# |(?:el)?if |except\\b|raise |assert |return |print\\(|logg\\w+\\.\\w+\\(|['\"]|\\w+ ?= ?['\"]|Namespace\\()"
+    "|(?<handled>(?i)\\b(?:skipping|retrying|ignoring|will retry|falling back|attempting to recover)\\b)";
+
+struct failure *recognise_line(struct failure_reader *reader, struct span text)
+{
+    struct failure *failure = recognise(reader, text);
+    if (!failure || failure->flags & FAILURE_REPORT || failure->proof != PROOF_CAUGHT)
+        return failure;
+    if (!reader->tables->mention)
+        reader->tables->mention = regex_builtin(MENTION);
+    if (!regex_find(reader->tables->mention, searchable(text)))
+        return failure;
+    failure->proof = PROOF_HINT;
+    if (regex_group(reader->tables->mention, "handled").start)
+        return failure;
+    failure_free(failure);
+    return NULL;
 }
 
 /* A launcher's prefix says where the launcher runs, not which rank it speaks of. */
@@ -202,12 +235,19 @@ static void tell_of_numbers(struct failure_reader *reader, const struct failure 
         recorder_event(reader->recorder, line, EVENT_NAN_REPORTED, 1);
 }
 
+/* Ranks that have trained did meet; what they lose later is the node that held the rendezvous. */
+static enum fault fault_by_now(const struct failure_reader *reader, enum fault fault)
+{
+    return fault == FAULT_RENDEZVOUS && has_trained(reader->segment) ? FAULT_CONNECTION_LOST : fault;
+}
+
 void record_failure(struct failure_reader *reader, struct failure *failure, const struct line *line)
 {
     failure_free(reader->latest);
     reader->latest = failure_hold(failure);
     watch_failure(reader, failure, line);
     failure->flags &= ~(unsigned)LAUNCHER_MASK;
+    failure->fault = fault_by_now(reader, failure->fault);
     tell_of_numbers(reader, failure, line);
     segment_add_event(reader->segment, (struct event){.kind = EVENT_FAILURE,
                                                       .rank = failure->rank,
@@ -230,7 +270,7 @@ void take_meaning(struct failure_reader *reader, struct failure *kept, struct fa
 {
     if (other->fault != kept->fault)
         tell_of_numbers(reader, other, line);
-    kept->fault = other->fault;
+    kept->fault = fault_by_now(reader, other->fault);
     kept->suspect = other->suspect;
     kept->line = line->number;
     for (size_t i = 0; i < FIGURE_COUNT; i++)

@@ -6,7 +6,7 @@
 #define CLASS "_?(?:[A-Z]\\w{0,60}?)?(?:Error|Exception|Interrupt|NotMet)"
 
 static const char FRAME[] =
-    "File \"(?<path>[^\"]{1,500})\", line (?<line>\\d{1,9})(?:,? in (?<function>[\\w<>.]+))?"
+    "File (?:\"(?<path>[^\"]{1,500})\"|“(?<path>.{1,500}?)”), line (?<line>\\d{1,9})(?:,? in (?<function>[\\w<>.]+))?"
     /* rich */
     "|^│ (?<path>\\S+\\.py):(?<line>\\d{1,9}) in(?: (?<function>[\\w<>.]+))?"
     /* IPython 8, then before 8 */

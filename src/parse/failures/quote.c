@@ -65,10 +65,14 @@ static const char *secret_after(struct span word)
                                                                                  : value;
 }
 
+static bool is_quoted(const char *value)
+{
+    return value[-1] == '\'' || value[-1] == '"';
+}
+
 static size_t value_length(const char *value)
 {
-    bool quoted = value[-1] == '\'' || value[-1] == '"';
-    return strcspn(value, quoted ? "'\"" : " '\",&)]}");
+    return strcspn(value, is_quoted(value) ? "'\"" : " '\",&)]}");
 }
 
 /* The length of `user:password` after `://`, or 0. */
@@ -88,7 +92,7 @@ static void cut_environment(char *text)
     }
 }
 
-static char *masked(const char *text)
+static char *masked(const char *text, bool is_code)
 {
     struct text out = {0};
     const char *copied = text;
@@ -104,7 +108,7 @@ static char *masked(const char *text)
             secret = (struct span){word.start, strcspn(word.start, " '\",&)]}")};
         else if (strncmp(at, "://", 3) == 0)
             secret = (struct span){at + 3, login_length(at + 3)};
-        else if ((secret.start = secret_after(word)) != NULL)
+        else if ((secret.start = secret_after(word)) != NULL && (!is_code || is_quoted(secret.start)))
             secret.length = value_length(secret.start);
         if (secret.length > 0) {
             text_add(&out, copied, (size_t)(secret.start - copied));
@@ -116,7 +120,7 @@ static char *masked(const char *text)
     return text_take(&out);
 }
 
-char *quotable(struct span text, size_t limit)
+static char *make_safe(struct span text, size_t limit, bool is_code)
 {
     while (text.length > 0 && (text.start[0] == ' ' || text.start[0] == '\t'))
         text = (struct span){text.start + 1, text.length - 1};
@@ -124,11 +128,21 @@ char *quotable(struct span text, size_t limit)
         text.length--;
     char *clean = clean_copy(text, limit + LOOK_AHEAD);
     cut_environment(clean);
-    char *safe = masked(clean);
+    char *safe = masked(clean, is_code);
     free(clean);
     if (strlen(safe) <= limit)
         return safe;
     char *cut = clean_copy(span_of(safe), limit);
     free(safe);
     return cut;
+}
+
+char *quotable(struct span text, size_t limit)
+{
+    return make_safe(text, limit, false);
+}
+
+char *quotable_code(struct span text, size_t limit)
+{
+    return make_safe(text, limit, true);
 }

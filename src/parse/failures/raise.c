@@ -46,7 +46,11 @@ static enum fault fault_in_setting(enum fault fault, unsigned settings, struct s
 {
     if (fault == FAULT_ZERO_DIVISION && settings & SETTING_SCALER)
         return FAULT_ZERO_SCALE;
-    if ((fault == FAULT_EXCEPTION || fault == FAULT_TIMEOUT) && settings & SETTING_RENDEZVOUS)
+    if (fault == FAULT_DISK_FULL && settings & SETTING_SHARING)
+        return FAULT_SHARED_MEMORY;
+    bool is_unmet = fault == FAULT_EXCEPTION || fault == FAULT_TIMEOUT || fault == FAULT_CONNECTION_LOST ||
+                    fault == FAULT_PEER_GONE;
+    if (is_unmet && settings & SETTING_RENDEZVOUS)
         return FAULT_RENDEZVOUS;
     if (fault == FAULT_EXCEPTION && is_loose_end(name) && !(settings & (SETTING_TOP | SETTING_HOOK)))
         return FAULT_BROKEN_PIPE;

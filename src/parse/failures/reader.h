@@ -5,9 +5,13 @@
 #include "parse/failures/python.h"
 #include "parse/failures/stream.h"
 #include "parse/failures/tables.h"
+#include "parse/index.h"
 
 struct failure_tables {
-    struct signature_set *reports, *messages, *figures, *marks, *cues;
+    struct signature_set *faults, *figures, *marks, *cues;
+    struct signature_set *keywords; /* of every line that can matter */
+    void *fault_rows, *keyword_rows;
+    struct regex *mention; /* compiled when first needed */
     struct python python;
     size_t failures_kept; /* in the segments that are complete */
 };
@@ -35,6 +39,12 @@ struct failure_reader {
     struct streams streams;
     struct failure *latest; /* held */
     struct launch_watch watch;
+    uint32_t missing_at; /* the latest line of Horovod's list of missing ranks; 0 if there is none */
+
+    /* The workers that a launcher has named since it last started them. */
+    struct index workers;
+    int worker_count;
+    bool roll_is_closed; /* it has said which failed, so the next that it stops is of a new group */
 };
 
 /* failures.c */
@@ -46,6 +56,8 @@ void leave_segment(struct failure_reader *reader);
 
 /* What `text` says, with its figures; NULL if no table knows it. The caller owns the result. */
 struct failure *recognise(struct failure_reader *reader, struct span text);
+/* The same for a line outside a traceback, which may only mention a failure. */
+struct failure *recognise_line(struct failure_reader *reader, struct span text);
 struct failure *failure_saying(struct failure_reader *reader, enum fault fault, enum proof proof,
                                struct span text);
 /* Sets the fault, and its figures, from a process's exit status. */
@@ -85,5 +97,9 @@ void apply_traceback(const struct traceback *traceback, struct failure *failure)
 /* Starts a new launch, or notes a finish, if the line marks one. */
 void read_marks(struct failure_reader *reader, const struct line *line);
 void watch_failure(struct failure_reader *reader, const struct failure *failure, const struct line *line);
+/* Counts the worker that a launcher's line names by its `pid`. */
+void count_worker(struct failure_reader *reader, struct failure *failure, const struct regex *regex);
+void forget_workers(struct failure_reader *reader);
+bool has_trained(const struct segment *segment);
 /* Whether lines with no keyword could tell of a launch just now. */
 bool watch_listens(const struct failure_reader *reader, const struct line *line);

@@ -2,23 +2,25 @@
 #include "parse/failures/tables.h"
 
 #define SPAWNER (FAILURE_REPORT | FAILURE_SPAWNER)
+#define SHELL (FAILURE_REPORT | FAILURE_SHELL)
 #define SIGNAL_WORDS                                                                                         \
     "(?<signal>Killed|Terminated|Hangup|Aborted|Segmentation fault|Bus error|Floating[ -]point exception"    \
     "|Illegal instruction|User defined signal [12]|CPU time limit exceeded|File size limit exceeded)"
 /* The shell's report: alone on its line, glued to a bar, or after "job.sh: line 4: 812". */
-#define SHELL_REPORT(words)                                                                                  \
-    "(?:^|[\\]\\d]|: line \\d+: +\\d+ |^\\[\\d+\\][+-]? +(?:\\d+ )?)(?<signal>" words ")"                    \
-    "(?:: \\d+)?(?: +\\(core dumped\\)| *$|  +\\S)"
+#define SHELL_REPORT(words)                                                                                     \
+    "(?:(?:^|[\\]\\d]|: line \\d+: +\\d+ )(?=[A-Z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
+    ")"                                                                                                         \
+    "(?:: \\d+)?(?: *\\(core dumped\\)| *$|  +\\S)"
 
 /* clang-format off */
 static const struct fault_row rows[] = {
     /* torchrun, and everything built on it. */
-    {{"closing signal", "Sending process \\d+ closing signal", "Sending process 4121 closing signal SIGTERM"},
+    {{"closing signal", "Sending process (?<pid>\\d+) closing signal", "Sending process 4121 closing signal SIGTERM"},
      FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
     {{"forcefully exiting", "Unable to shutdown process \\d+ via",
       "Unable to shutdown process 4121 via 15, forcefully exiting via 9"},
      FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_FORCED},
-    {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)",
+    {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)(?: \\(pid: (?<pid>\\d+))?",
       "failed (exitcode: -11) local_rank: 1 (pid: 4121) of binary: /usr/bin/python3"},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
     {{"death signal", "Received (?:Signals\\.)?(?<signal>\\w+) death signal",
@@ -50,7 +52,7 @@ static const struct fault_row rows[] = {
      FAULT_CHILD_FAILED, PROOF_UNCAUGHT, SPAWNER},
 
     /* DeepSpeed. The command that it prints is the last one it started, so it names no rank. */
-    {{"Killing subprocess", "Killing subprocess \\d+", "Killing subprocess 4121"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER},
+    {{"Killing subprocess", "Killing subprocess (?<pid>\\d+)", "Killing subprocess 4121"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER},
     {{"exits with return code", "exits with return code = (?<status>-?[1-9]\\d*)",
       "['python', 'train.py', '--local_rank=7'] exits with return code = -9"}, FAULT_SIGKILL, PROOF_CLOSING, SPAWNER},
     {{"Main process received", "Main process received (?<signal>SIG\\w+)", "Main process received SIGINT, exiting"},
@@ -62,7 +64,7 @@ static const struct fault_row rows[] = {
     {{"status failed cmd", "Container rank (?<local>\\d+) status failed cmd .* code (?<status>-?\\d+) log",
       "Container rank 1 status failed cmd ['python', 'train.py'] code 1 log log/workerlog.1"},
      FAULT_EXIT, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
-    {{"Pod failed", "Pod failed$", "Pod failed"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
+    {{"Pod failed", "Pod failed *$", "Pod failed"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
     {{"Exit code", "^(?:LAUNCH INFO [\\d :,-]+)?Exit code -?[1-9]\\d*$", "Exit code -15"},
      FAULT_CHILD_FAILED, PROOF_CLOSING, SPAWNER},
     {{"ABORT!!!", "ABORT!!! Out of all \\d+ trainers, the trainer process with rank=\\[(?:(?<rank>\\d+)\\])?",
@@ -73,6 +75,9 @@ static const struct fault_row rows[] = {
     {{"SignalInfo", "SignalInfo: \\*\\*\\* (?<signal>SIG\\w+)",
       "[SignalInfo: *** SIGSEGV (@0x0) received by PID 4121 (TID 0x7f00) from PID 0 ***]"},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+    {{"by the operating system", "`(?<signal>Termination|Segmentation|Erroneous|Process abort|Access to an undefined"
+      "|Illegal instruction)[^`]*` is detected by the operating system",
+      "FatalError: `Segmentation fault` is detected by the operating system."}, FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
 
     /* MPI launchers. */
     {{"noticed that process rank",
@@ -94,6 +99,8 @@ static const struct fault_row rows[] = {
     {{"Horovod detected", "Horovod detected that one or more processes exited",
       "RuntimeError: Horovod detected that one or more processes exited with non-zero status"},
      FAULT_CHILD_FAILED, PROOF_CLOSING, FAILURE_REPORT},
+    {{"exit with status code", "Process (?<rank>\\d+) exit with status code (?<status>-?[1-9]\\d*)",
+      "Process 2 exit with status code 137."}, FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
 
     /* Slurm and other schedulers. */
     {{"DUE TO TIME LIMIT", "(?:ON (?<host>\\S+) )?CANCELLED AT \\S+ DUE TO TIME LIMIT",
@@ -110,9 +117,9 @@ static const struct fault_row rows[] = {
     {{"CANCELLED AT", "\\*\\*\\* (?:JOB|STEP) \\S+ (?:ON (?<host>\\S+) )?CANCELLED AT",
       "slurmstepd: error: *** STEP 77.0 ON n1 CANCELLED AT 2025-03-01T10:00:00 ***"},
      FAULT_CANCELLED, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
-    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|[\\d,-]+): Out Of Memory",
+    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|(?<tasks>[\\d,-]+)): Out Of Memory",
       "srun: error: n2: task 5: Out Of Memory"}, FAULT_OOM_KILL, PROOF_DEATH, FAILURE_REPORT},
-    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|[\\d,-]+): (?:Exited with exit code (?<status>\\d+)|" SIGNAL_WORDS ")",
+    {{"srun: error", "srun: error: (?<host>\\S+): tasks? (?:(?<task>\\d+)|(?<tasks>[\\d,-]+)): (?:Exited with exit code (?<status>\\d+)|" SIGNAL_WORDS ")",
       "srun: error: n2: tasks 4-7: Segmentation fault (core dumped)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
     {{"srun: ", "srun: (?:Job step aborted|Terminating (?:StepId|job step)|Force Terminated)",
       "srun: Job step aborted: Waiting up to 32 seconds for job step to finish."},
@@ -125,6 +132,13 @@ static const struct fault_row rows[] = {
      FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
     {{"TERM_PREEMPT", "TERM_PREEMPT", "TERM_PREEMPT: job killed after preemption."},
      FAULT_PREEMPTION, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"job killed by", "TERM_(?:OWNER|ADMIN|FORCE_OWNER|FORCE_ADMIN): job killed", "TERM_OWNER: job killed by owner."},
+     FAULT_CANCELLED, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"exceeded its time limit", "salloc: Job \\d+ has exceeded its time limit",
+      "salloc: Job 77 has exceeded its time limit and its allocation has been revoked."},
+     FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"auto-requeue signal", "Handling auto-requeue signal: \\d", "Handling auto-requeue signal: 10"},
+     FAULT_TIME_LIMIT, PROOF_CAUGHT, 0},
     {{"maximum execution time", "has exceeded the maximum execution time",
       "The job running on runner gpu-1 has exceeded the maximum execution time of 360 minutes."},
      FAULT_TIME_LIMIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
@@ -143,20 +157,20 @@ static const struct fault_row rows[] = {
     {{"Command terminated by signal", "^Command terminated by signal (?<signal>\\d+)", "Command terminated by signal 9"},
      FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
     {{"Killed", SHELL_REPORT("Killed"), "run.sh: line 9:  4121 Killed                  python train.py"},
-     FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
-    {{"Terminated", SHELL_REPORT("Terminated"), "Terminated"}, FAULT_TERMINATED, PROOF_DEATH, FAILURE_REPORT},
-    {{"Hangup", SHELL_REPORT("Hangup"), "[1]+  Hangup                  python train.py"}, FAULT_HANGUP, PROOF_DEATH, FAILURE_REPORT},
-    {{"Aborted", SHELL_REPORT("Aborted"), "Aborted (core dumped)"}, FAULT_ABORT, PROOF_DEATH, FAILURE_REPORT},
+     FAULT_SIGKILL, PROOF_DEATH, SHELL},
+    {{"Terminated", SHELL_REPORT("Terminated"), "Terminated"}, FAULT_TERMINATED, PROOF_DEATH, SHELL},
+    {{"Hangup", SHELL_REPORT("Hangup"), "[1]+  Hangup                  python train.py"}, FAULT_HANGUP, PROOF_DEATH, SHELL},
+    {{"Aborted", SHELL_REPORT("Aborted"), "Aborted (core dumped)"}, FAULT_ABORT, PROOF_DEATH, SHELL},
     {{"Segmentation fault", SHELL_REPORT("Segmentation fault"), "Segmentation fault (core dumped)"},
-     FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, SHELL},
     {{"Illegal instruction", SHELL_REPORT("Illegal instruction"), "Illegal instruction (core dumped)"},
-     FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
-    {{"Bus error", SHELL_REPORT("Bus error"), "Bus error (core dumped)"}, FAULT_SIGBUS, PROOF_DEATH, FAILURE_REPORT},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, SHELL},
+    {{"Bus error", SHELL_REPORT("Bus error"), "Bus error (core dumped)"}, FAULT_SIGBUS, PROOF_DEATH, SHELL},
     {{"point exception", SHELL_REPORT("Floating point exception"), "Floating point exception (core dumped)"},
-     FAULT_SIGFPE, PROOF_DEATH, FAILURE_REPORT},
-    {{"已杀死", "已杀死(?: |$)", "已杀死"}, FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
-    {{"段错误", "段错误 ?(?:\\(|（|$)", "段错误 (核心已转储)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
-    {{"浮点数例外", "浮点数例外", "浮点数例外 (核心已转储)"}, FAULT_SIGFPE, PROOF_DEATH, FAILURE_REPORT},
+     FAULT_SIGFPE, PROOF_DEATH, SHELL},
+    {{"已杀死", "已杀死(?: |$)", "已杀死"}, FAULT_SIGKILL, PROOF_DEATH, SHELL},
+    {{"段错误", "段错误 ?(?:\\(|（|$)", "段错误 (核心已转储)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, SHELL},
+    {{"浮点数例外", "浮点数例外", "浮点数例外 (核心已转储)"}, FAULT_SIGFPE, PROOF_DEATH, SHELL},
 
     /* A process's own last words. */
     {{"Fatal Python error", "Fatal Python error: " SIGNAL_WORDS, "Fatal Python error: Segmentation fault"},
@@ -169,6 +183,8 @@ static const struct fault_row rows[] = {
      FAULT_SIGFPE, PROOF_DEATH, 0},
     {{"Caught signal", "\\] Caught signal (?<signal>4|7|8|11) \\(", "[n1:4121 :0:4121] Caught signal 11 (Segmentation fault)"},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+    {{"forrtl: error", "program aborting due to control-(?:C|BREAK)",
+      "forrtl: error (200): program aborting due to control-C event"}, FAULT_INTERRUPT, PROOF_DEATH, 0},
     {{"terminate called", "terminate called (?:without an active exception|recursively|after throwing(?!.*bad_alloc))",
       "terminate called without an active exception"}, FAULT_ABORT, PROOF_DEATH, 0},
 };

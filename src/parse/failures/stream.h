@@ -18,6 +18,7 @@ enum setting {
     SETTING_THREAD = 1 << 4,     /* it starts at the top of a thread */
     SETTING_RENDEZVOUS = 1 << 5, /* the ranks were trying to meet */
     SETTING_SCALER = 1 << 6,     /* its innermost frame is in apex's loss scaler */
+    SETTING_SHARING = 1 << 7,    /* its innermost frame takes shared memory */
 };
 
 /* How the next exception relates to the stream's last. */

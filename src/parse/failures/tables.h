@@ -6,15 +6,15 @@
 
 /* What a launcher's line says of the launcher itself; these share a field with enum failure_flag. */
 enum launcher_flag {
-    LAUNCHER_TEARDOWN = 1 << 8,  /* it is stopping its workers, and its last words are still to come */
-    LAUNCHER_FORCED = 1 << 9,    /* it sends SIGKILL itself, so a -9 after this is not the OOM killer's */
-    LAUNCHER_RECEIVED = 1 << 10, /* the signal came from outside the job */
-    LAUNCHER_MASK = 7 << 8,
+    LAUNCHER_TEARDOWN = 1 << 16, /* it is stopping its workers, and its last words are still to come */
+    LAUNCHER_FORCED = 1 << 17,   /* it sends SIGKILL itself, so a -9 after this is not the OOM killer's */
+    LAUNCHER_RECEIVED = 1 << 18, /* the signal came from outside the job */
+    LAUNCHER_MASK = 7 << 16,
 };
 
 /*
  * The first row that matches decides. Its groups may give `rank`, `local`, `task`, `suspect`, `host`,
- * `variant`, and a `signal` or an exit `status`, which then decides the fault.
+ * `variant`, a worker's `pid`, and a `signal` or an exit `status`, which then decides the fault.
  */
 struct fault_row {
     struct signature signature;
@@ -48,6 +48,7 @@ enum cue {
     CUE_ROOT,      /* in torchrun's summary: the next entry is the one that it blames */
     CUE_ENTRY,     /* an entry's `rank` and `local` */
     CUE_EXIT_CODE, /* an entry's `status` */
+    CUE_MISSING,   /* Horovod goes on to list the ranks that the others wait for */
 };
 
 struct cue_row {
@@ -65,8 +66,9 @@ struct table {
         (rows), COUNT_OF(rows), sizeof((rows)[0])                                                            \
     }
 
-extern const struct table report_table; /* struct fault_row: launchers, shells, schedulers, signal handlers */
-extern const struct table message_table; /* struct fault_row: libraries */
-extern const struct table figure_table;  /* struct signature: groups are named after figures */
-extern const struct table mark_table;    /* struct mark_row: how launches start and finish */
-extern const struct table cue_table;     /* struct cue_row: the lines around a traceback */
+/* Of struct fault_row, tried in this order. The first is of launchers, shells, schedulers and signal
+ * handlers. */
+extern const struct table report_table, resource_table, peer_table, exception_table;
+extern const struct table figure_table; /* struct signature: groups are named after figures */
+extern const struct table mark_table;   /* struct mark_row: how launches start and finish */
+extern const struct table cue_table;    /* struct cue_row: the lines around a traceback */

@@ -42,7 +42,7 @@ static bool is_one_of(struct span name, const char *const *names)
 
 static unsigned settings_of(const struct frame *frame, bool is_outermost)
 {
-    static const char *const ignored[] = {"__del__", "_run_finalizers", "_exitfunc", NULL};
+    static const char *const ignored[] = {"__del__", "_run_finalizers", "_exitfunc", "_exit_barrier", NULL};
     static const char *const threads[] = {"_bootstrap_inner", "__bootstrap_inner", "_feed", "_serve", NULL};
     static const char *const meetings[] = {"init_process_group", "_create_c10d_store", "next_rendezvous",
                                            NULL};
@@ -54,6 +54,9 @@ static unsigned settings_of(const struct frame *frame, bool is_outermost)
         return SETTING_RENDEZVOUS;
     if (span_has(frame->path, "apex/amp/"))
         return SETTING_SCALER;
+    if (span_has(frame->path, "multiprocessing/synchronize.py") ||
+        span_has(frame->path, "multiprocessing/shared_memory.py") || span_starts(frame->function, "_share_f"))
+        return SETTING_SHARING;
     if (span_is(frame->function, "_run_module_as_main"))
         return SETTING_TOP | SETTING_UNFLUSHED;
     bool is_script = span_is(frame->function, "<module>") && !span_is(frame->path, "<string>");
@@ -78,10 +81,16 @@ static void replace(char **string, struct span text, size_t limit)
     *string = text.length > 0 ? quotable(text, limit) : NULL;
 }
 
+static void keep_code(struct traceback *traceback, struct span text)
+{
+    free(traceback->code);
+    traceback->code = text.length > 0 ? quotable_code(text, LONGEST_CODE) : NULL;
+}
+
 static void add_frame(struct python *python, struct traceback *traceback, const struct line *line,
                       const struct frame *frame)
 {
-    traceback->settings &= ~(unsigned)SETTING_SCALER;
+    traceback->settings &= ~(unsigned)(SETTING_SCALER | SETTING_SHARING);
     traceback->settings |= settings_of(frame, traceback->frames == 0 || traceback->interleaved);
     /* The hook puts "[rank3]: " before every line, and runs only for an exception that nothing caught. */
     if (line->rank_source == RANK_FROM_GLOBAL && span_has(line->raw, "]:   File \"") &&
@@ -95,7 +104,7 @@ static void add_frame(struct python *python, struct traceback *traceback, const 
     if (traceback->wants_code) {
         replace(&traceback->path, frame->path, LONGEST_PATH);
         replace(&traceback->line, frame->line, LONGEST_PATH);
-        replace(&traceback->code, (struct span){0}, 0);
+        keep_code(traceback, (struct span){0});
     }
 }
 
@@ -122,8 +131,7 @@ static bool read_marked_code(struct traceback *traceback, struct span text)
     if (traceback->wants_code) {
         replace(&traceback->line, number, LONGEST_PATH);
         bool is_boxed = text.start[0] != '-';
-        replace(&traceback->code, is_boxed ? (struct span){0} : rest_from(text, digits + number.length),
-                LONGEST_CODE);
+        keep_code(traceback, is_boxed ? (struct span){0} : rest_from(text, digits + number.length));
     }
     traceback->wants_code = false;
     return true;
@@ -195,7 +203,7 @@ static bool read_body(struct failure_reader *reader, struct stream *stream, cons
         indent > traceback->frame_indent || (traceback->after_frame && traceback->frame_indent == 0);
     if (traceback->frames > 0 && is_source && !span_has(text, "%|")) {
         if (traceback->after_frame && traceback->wants_code && traceback->line && !is_digit(text.start[0]))
-            replace(&traceback->code, text, LONGEST_CODE);
+            keep_code(traceback, text);
         traceback->after_frame = false;
         return true;
     }
@@ -266,6 +274,17 @@ static bool is_ornament(struct span before)
     return true;
 }
 
+/* A logger gave the header the level of a warning, as in "WARNING ..." or glog's "W0301 ...". */
+static bool is_warning(const struct line *line, struct span before)
+{
+    struct span raw = line->raw;
+    const char *tag = span_starts(raw, "[rank") ? memchr(raw.start, ':', raw.length) : NULL;
+    const char *level = tag ? tag + 1 : raw.start;
+    bool is_glog = level[0] == 'W' && strspn(level + 1, "0123456789") == 4;
+    bool ends_prefix = before.length == 0 || strchr(" :]", before.start[before.length - 1]);
+    return ends_prefix && (is_glog || span_has(before, "WARNING"));
+}
+
 enum reading read_traceback(struct failure_reader *reader, const struct line *line, bool may_begin)
 {
     struct stream *stream = stream_of(&reader->streams, line, may_begin);
@@ -284,7 +303,7 @@ enum reading read_traceback(struct failure_reader *reader, const struct line *li
             stream->link = LINK_INNER;
         else if (span_has(before, "above exception"))
             stream->link = LINK_CHAIN;
-        else if (span_has(before, "Exception ignored"))
+        else if (span_has(before, "Exception ignored") || is_warning(line, before))
             stream->next_settings |= SETTING_IGNORED;
         begin(stream, line, true);
         text = rest_from(text, header.start + header.length);

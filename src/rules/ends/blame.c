@@ -74,9 +74,12 @@ void resolve_ranks(struct ending *ending)
                 sighting->rank = offset + failure->local_rank;
         }
     }
-    for (size_t i = 0; i < ending->sighting_count; i++)
+    for (size_t i = 0; i < ending->sighting_count; i++) {
         if (ending->sightings[i].rank >= ending->world_size)
             ending->world_size = ending->sightings[i].rank + 1;
+        if (ending->sightings[i].failure->workers > ending->world_size)
+            ending->world_size = ending->sightings[i].failure->workers;
+    }
 }
 
 /* The list's only rank, or NO_RANK. Frees the list. */
@@ -116,24 +119,6 @@ static int sole_exit(const struct ending *ending)
     return voices <= 1 ? rank : NO_RANK;
 }
 
-static int rank_that_failed(const struct ending *ending)
-{
-    struct rank_list ranks = {0};
-    bool is_of_many = false;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
-        if (!tells_cause(ending, sighting) && sighting != ending->teller)
-            continue;
-        rank_list_add(&ranks, sighting->rank);
-        is_of_many |= sighting->rank == NO_RANK && sighting->failure->message &&
-                      strstr(sighting->failure->message, ": tasks ") != NULL;
-    }
-    if (ranks.count == 0 && !is_of_many)
-        return sole_exit(ending);
-    int rank = sole_rank(&ranks);
-    return is_of_many ? NO_RANK : rank;
-}
-
 static int named_suspect(const struct ending *ending)
 {
     struct rank_list suspects = {0};
@@ -147,7 +132,7 @@ enum presence {
     PRESENCE_UNKNOWN,
     PRESENCE_EXITED,  /* by the launcher's word */
     PRESENCE_PRINTED, /* its lines reach this log */
-    PRESENCE_STOPPED, /* the launcher had to stop it */
+    PRESENCE_STOPPED, /* the launcher had to stop it, or it says that it was in no collective */
     PRESENCE_WAITING,
 };
 
@@ -167,6 +152,8 @@ static unsigned char *take_roll(const struct ending *ending)
         enum tier tier = fault_tier(failure->fault);
         if (tier == TIER_WAITING || tier == TIER_PEER)
             raise_presence(presence, sighting->rank, PRESENCE_WAITING);
+        else if (failure->fault == FAULT_TOLD_IDLE)
+            raise_presence(presence, sighting->rank, PRESENCE_STOPPED);
         else if (failure->flags & FAILURE_REPORT)
             raise_presence(presence, sighting->rank,
                            tier == TIER_STOPPED ? PRESENCE_STOPPED : PRESENCE_EXITED);
@@ -195,7 +182,8 @@ static int silent_rank(const struct ending *ending)
         exits += presence[rank] != PRESENCE_WAITING;
     }
     for (size_t i = 0; i < ending->sighting_count; i++)
-        timeouts += tells_cause(ending, &ending->sightings[i]) && ending->sightings[i].rank == NO_RANK &&
+        timeouts += ending->sightings[i].failure->fault == FAULT_TIMEOUT &&
+                    ending->sightings[i].rank == NO_RANK &&
                     ending->sightings[i].failure->flags & FAILURE_TRACED;
     int rank = sole_rank(&silent);
     /* As many nameless timeouts as ranks that could have printed them leave no rank silent. */
@@ -205,9 +193,34 @@ static int silent_rank(const struct ending *ending)
     return is_known ? rank : NO_RANK;
 }
 
-static bool same_text(const char *a, const char *b)
+/* One process failed without saying its rank. If every rank but one then timed out, it is that one. */
+static int nameless_rank(const struct ending *ending)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    size_t tellings = 0;
+    bool timed_out = false;
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        tellings += tells_cause(ending, &ending->sightings[i]) &&
+                    ending->sightings[i].failure->flags & FAILURE_TRACED;
+        timed_out |= ending->sightings[i].failure->fault == FAULT_TIMEOUT;
+    }
+    return timed_out && tellings == 1 ? silent_rank(ending) : sole_exit(ending);
+}
+
+static int rank_that_failed(const struct ending *ending)
+{
+    struct rank_list ranks = {0};
+    bool is_of_many = false;
+    for (const struct sighting *sighting = ending->sightings;
+         sighting < ending->sightings + ending->sighting_count; sighting++) {
+        if (!tells_cause(ending, sighting) && sighting != ending->teller)
+            continue;
+        rank_list_add(&ranks, sighting->rank);
+        is_of_many |= (sighting->failure->flags & FAILURE_SEVERAL) != 0;
+    }
+    if (ranks.count == 0 && !is_of_many)
+        return nameless_rank(ending);
+    int rank = sole_rank(&ranks);
+    return is_of_many ? NO_RANK : rank;
 }
 
 /* All-gathers and all-to-alls may differ in size from rank to rank; the other collectives may not. */

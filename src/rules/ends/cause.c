@@ -1,5 +1,5 @@
 /* Picks the one failure that explains the others: by kind first, and only then by position. */
-#include <string.h>
+#include <stdlib.h>
 
 #include "rules/ends/inquest.h"
 
@@ -12,6 +12,33 @@ struct history {
     bool waited; /* a rank timed out */
     bool failed; /* a rank exited or lost a peer */
 };
+
+/* How far one rank has gone down. */
+enum decline {
+    DECLINE_NONE,
+    DECLINE_LOST_PEER,
+    DECLINE_TIMED_OUT, /* its collective was aborted, so it goes on with garbage for results */
+};
+
+/* A rank that has given up on its peers may fail in any way as it goes down. */
+static bool is_death_throe(enum decline decline, const struct failure *failure)
+{
+    enum tier tier = fault_tier(failure->fault);
+    if (decline == DECLINE_NONE || failure->flags & FAILURE_REPRINT ||
+        failure->fault == FAULT_PARAMETER_COUNT)
+        return false;
+    if (failure->fault == FAULT_KERNEL_ASSERT)
+        return decline == DECLINE_TIMED_OUT;
+    return tier == TIER_SIGNAL ||
+           ((tier == TIER_OWN || tier == TIER_VAGUE) && failure->flags & FAILURE_TRACED);
+}
+
+static enum decline decline_of(const struct failure *failure)
+{
+    if (failure->fault == FAULT_TIMEOUT)
+        return DECLINE_TIMED_OUT;
+    return fault_tier(failure->fault) == TIER_PEER ? DECLINE_LOST_PEER : DECLINE_NONE;
+}
 
 static bool is_aftermath(const struct history *history, const struct sighting *sighting)
 {
@@ -27,30 +54,37 @@ static bool is_aftermath(const struct history *history, const struct sighting *s
     bool is_its_own = history->terminated_rank != NO_RANK && history->terminated_rank == sighting->rank;
     if (history->terminated && tier != TIER_STOPPED && (tier == TIER_PEER || is_its_own))
         return true;
-    return history->waited && tier == TIER_SIGNAL;
+    if (fault == FAULT_RENDEZVOUS)
+        return history->waited || history->failed;
+    return history->waited && (tier == TIER_SIGNAL || fault == FAULT_GPU_ERROR);
 }
 
 static void mark_aftermath(struct ending *ending)
 {
     struct history history = {0};
+    enum decline *declines = xcalloc((size_t)ending->world_size + 1, sizeof *declines);
     for (size_t i = 0; i < ending->sighting_count; i++) {
         struct sighting *sighting = &ending->sightings[i];
         if (i == 0 || sighting->at.file != sighting[-1].at.file)
             history = (struct history){.terminated_rank = NO_RANK};
-        sighting->aftermath = is_aftermath(&history, sighting);
+        sighting->aftermath =
+            is_aftermath(&history, sighting) ||
+            (sighting->rank != NO_RANK && is_death_throe(declines[sighting->rank], sighting->failure));
         enum fault fault = sighting->failure->fault;
         if (sighting->aftermath || sighting->failure->proof == PROOF_HINT)
             continue;
+        if (sighting->rank != NO_RANK && decline_of(sighting->failure) > declines[sighting->rank])
+            declines[sighting->rank] = decline_of(sighting->failure);
         history.stopped |= fault_tier(fault) == TIER_OUTSIDE;
         history.cancelled |= fault == FAULT_CANCELLED;
         history.waited |= fault_tier(fault) == TIER_WAITING;
         history.failed |= fault_tier(fault) == TIER_PEER || fault_tier(fault) == TIER_EXIT;
-        if (fault == FAULT_TERMINATED && !history.terminated &&
-            !(sighting->failure->flags & FAILURE_REPORT)) {
+        if (is_routine(sighting->failure) && !history.terminated) {
             history.terminated = true;
             history.terminated_rank = sighting->rank;
         }
     }
+    free(declines);
 }
 
 /* Any code can catch and print an exception, so one that ended a process goes before it. */
@@ -88,7 +122,10 @@ static bool explains(const struct ending *ending, const struct failure *hint, co
         return failure->fault == FAULT_WORKER_DIED || (ending->lead && tier == TIER_WAITING);
     if (failure->fault == FAULT_KERNEL_FAILED || failure->fault == FAULT_ILLEGAL_ACCESS)
         return fault_tier(hint->fault) == TIER_MACHINE;
-    if (tier == TIER_PEER && hint->fault == FAULT_CONNECTION_LOST)
+    if (failure->fault == FAULT_SIGKILL)
+        return hint->fault == FAULT_OOM_KILL;
+    /* NCCL's notes on a timeout follow other errors too. */
+    if (tier == TIER_PEER && (hint->fault == FAULT_CONNECTION_LOST || hint->fault == FAULT_TIMEOUT))
         return false;
     return tier >= TIER_VAGUE && tier != TIER_OUTSIDE && tier != TIER_STOPPED &&
            fault_tier(hint->fault) < tier;
@@ -115,7 +152,7 @@ bool tells_cause(const struct ending *ending, const struct sighting *other)
     if (other->aftermath || failure->fault != cause->fault)
         return false;
     return failure->fault != FAULT_EXCEPTION ||
-           (failure->exception && cause->exception && strcmp(failure->exception, cause->exception) == 0);
+           (failure->exception && same_text(failure->exception, cause->exception));
 }
 
 /* How well a sighting's exception and frame stand for the cause; 0 if they do not. */

@@ -12,16 +12,44 @@ static bool reaches(double first, double last, double total)
     return last >= total || (first == 0 && last >= total - 1);
 }
 
-static bool took_every_step(const struct progress *lead)
+bool pauses_after(const struct launch *launch, const struct progress *lead)
 {
-    bool ends_epoch = lead->last.step != NO_STEP &&
-                      reaches((double)lead->first.step, (double)lead->last.step, lead->step_total);
-    if (!isnan(lead->epoch_total))
-        return reaches(lead->first.epoch, lead->last.epoch, lead->epoch_total) &&
-               (ends_epoch || (isnan(lead->step_total) && !lead->steps_restart));
+    const struct event *checkpoint = launch_last_event(launch, EVENT_CHECKPOINT);
+    return (lead->eval_records > 0 && lead->last_eval.line > lead->last.line) ||
+           (checkpoint && checkpoint->at.file == lead->last.file && checkpoint->at.line > lead->last.line);
+}
+
+/* The total on the lines, or else the one that the set-up gave; NaN if neither is known. */
+static double total_of(const struct launch *launch, double printed, enum event_kind planned)
+{
+    const struct event *event = launch_last_event(launch, planned);
+    return isnan(printed) && event ? event->value : printed;
+}
+
+static bool ends_epoch(const struct launch *launch, const struct progress *lead)
+{
+    double stride =
+        lead->records > 1 ? (lead->last.progress - lead->first.progress) / (double)(lead->records - 1) : 0;
+    double total =
+        lead->steps_restart ? lead->step_total : total_of(launch, lead->step_total, EVENT_PLANNED_STEPS);
+    if (lead->last.step == NO_STEP)
+        return false;
+    /* A line every 50 steps misses the last few, but an evaluation or a save shows that they were taken. */
+    return reaches((double)lead->first.step, (double)lead->last.step, total) ||
+           ((double)lead->last.step + stride > total && pauses_after(launch, lead));
+}
+
+static bool took_every_step(const struct launch *launch, const struct progress *lead)
+{
+    double epochs = total_of(launch, lead->epoch_total, EVENT_PLANNED_EPOCHS);
     /* With one epoch printed and no total of epochs, the last step may be only that epoch's. */
-    return ends_epoch && !lead->steps_restart &&
-           (isnan(lead->last.epoch) || lead->last.epoch > lead->first.epoch);
+    bool counts_whole_run =
+        !lead->steps_restart && (isnan(lead->last.epoch) || lead->last.epoch > lead->first.epoch);
+    if (counts_whole_run && isnan(lead->epoch_total) && ends_epoch(launch, lead))
+        return true;
+    return reaches(lead->first.epoch, lead->last.epoch, epochs) &&
+           (ends_epoch(launch, lead) ||
+            (isnan(lead->step_total) && (!lead->steps_restart || pauses_after(launch, lead))));
 }
 
 static bool has_completed(const struct launch *launch, const struct progress *lead)
@@ -32,7 +60,7 @@ static bool has_completed(const struct launch *launch, const struct progress *le
             (!lead || event->at.file != lead->last.file || event->at.line + CLOSING_LINES >= lead->last.line))
             return true;
     }
-    return lead && took_every_step(lead);
+    return lead && took_every_step(launch, lead);
 }
 
 /* A live job's exit status counts as one more failure, printed last. */
@@ -57,10 +85,10 @@ static bool is_confirmed(const struct ending *ending)
         return true;
     for (size_t i = 0; i < ending->sighting_count; i++) {
         const struct failure *failure = ending->sightings[i].failure;
-        bool is_routine = failure->fault == FAULT_TERMINATED && !(failure->flags & FAILURE_REPORT);
+
         /* The launcher's first words, or a victim's, come before those that name the cause. */
         bool is_early = fault_tier(ending->fault) >= TIER_PEER && failure->proof < PROOF_CLOSING;
-        if (failure->proof >= PROOF_DEATH && !is_routine && !is_early)
+        if (failure->proof >= PROOF_DEATH && !is_routine(failure) && !is_early)
             return true;
     }
     return stalls_after_exception(ending);
@@ -99,6 +127,8 @@ struct ending *ending_of(const struct run *run, const struct launch *launch,
     if (ending->cause)
         find_culprit(ending);
     measure_silence(ending, options);
+    if (ending->hung)
+        ending->culprit = rank_behind(ending);
     ending->tentative = ending->cause && !is_confirmed(ending);
     ending->status = status_of(ending);
     return ending;

@@ -44,8 +44,8 @@ static const struct fault_story stories[FAULT_COUNT] = {
 
     [FAULT_OOM_KILL] = {"host-out-of-memory", "was killed for using too much host memory", MORE_RAM},
     [FAULT_HOST_MEMORY] = {"host-out-of-memory", "ran out of host memory", MORE_RAM},
-    [FAULT_WORKER_KILLED] = {"host-out-of-memory", "lost a loader worker to SIGKILL, probably from the host's OOM killer,", MORE_RAM},
-    [FAULT_SIGKILL] = {"host-out-of-memory", "was killed by SIGKILL, probably from the host's OOM killer,",
+    [FAULT_WORKER_KILLED] = {"host-out-of-memory", "lost a loader worker to SIGKILL, probably from the host's OOM killer", MORE_RAM},
+    [FAULT_SIGKILL] = {"host-out-of-memory", "was killed by SIGKILL, probably from the host's OOM killer",
         "confirm it with `dmesg | grep -i 'killed process'` on that host; then ask for more RAM, or use fewer loader "
         "workers and no CPU offload"},
     [FAULT_GPU_MEMORY] = {"out-of-memory", "ran out of GPU memory",
@@ -60,14 +60,14 @@ static const struct fault_story stories[FAULT_COUNT] = {
     [FAULT_ZERO_SCALE] = {"zero-division", "divided by a loss scale of 0",
         "the fault is the loss, not the division: it was not finite for so long that the scale was halved to 0; "
         "try fp32 or a lower learning rate"},
-    [FAULT_SIGFPE] = {"zero-division", "died of SIGFPE, an integer division by zero in native code,",
+    [FAULT_SIGFPE] = {"zero-division", "died of SIGFPE, an integer division by zero in native code",
         "look for an empty tensor or a size of 0 reaching the operator, such as a batch with no targets"},
 
     [FAULT_COLLECTIVE_MISMATCH] = {"rank-mismatch", "disagreed with a peer on a collective", SAME_PATH},
     [FAULT_PARAMETER_COUNT] = {"rank-mismatch", "disagreed with a peer on the number of parameters",
         "build the same model on every rank; if a rank is said to have 0, it may never have arrived, so look at its log"},
-    [FAULT_PARAMETER_SHAPE] = {"rank-mismatch", "has a parameter of another shape than rank 0's, found", SAME_MODEL},
-    [FAULT_LOSS_KEYS] = {"rank-mismatch", "returned other loss keys than a peer",
+    [FAULT_PARAMETER_SHAPE] = {"rank-mismatch", "built a parameter in another shape than rank 0", SAME_MODEL},
+    [FAULT_LOSS_KEYS] = {"rank-mismatch", "disagreed with a peer on the loss keys",
         "return every loss on every rank, as a zero that stays in the graph where a batch has no targets"},
     [FAULT_UNUSED_PARAMETERS] = {"unused-parameters", "left some parameters without a gradient",
         "freeze or remove the parameters that the loss does not use (TORCH_DISTRIBUTED_DEBUG=DETAIL names them), or set "
@@ -93,7 +93,7 @@ static const struct fault_story stories[FAULT_COUNT] = {
         "port is open between them"},
 
     [FAULT_SHARED_MEMORY] = {"dataloader-crash", "ran out of shared memory", MORE_SHM},
-    [FAULT_SIGBUS] = {"dataloader-crash", "died of SIGBUS, probably from full shared memory,", MORE_SHM},
+    [FAULT_SIGBUS] = {"dataloader-crash", "died of SIGBUS, probably from full shared memory", MORE_SHM},
     [FAULT_OPEN_FILES] = {"dataloader-crash", "ran out of file descriptors for its loader workers",
         "raise `ulimit -n`, use fewer workers, or call torch.multiprocessing.set_sharing_strategy('file_system')"},
     [FAULT_WORKER_DIED] = {"dataloader-crash", "lost a loader worker",
@@ -101,7 +101,7 @@ static const struct fault_story stories[FAULT_COUNT] = {
 
     [FAULT_DISK_FULL] = {"disk-full", "ran out of disk space", FREE_SPACE},
     [FAULT_QUOTA] = {"disk-full", "exceeded its disk quota", FREE_SPACE},
-    [FAULT_WRITE_FAILED] = {"disk-full", "failed to write a file, probably to a full disk,",
+    [FAULT_WRITE_FAILED] = {"disk-full", "failed to write a file, probably to a full disk",
         "check `df` and the quota on the output volume (a passing fault of a shared file system gives the same "
         "message), and do not resume from the file that was being written"},
 
@@ -149,6 +149,8 @@ static const struct fault_story stories[FAULT_COUNT] = {
     [FAULT_FATAL_SIGNAL] = {"crash", "died of a fault in native code",
         "rerun with PYTHONFAULTHANDLER=1 to see the Python line; suspect a compiled extension built for other versions"},
     [FAULT_ABORT] = {"crash", "aborted in native code", NO_REASON},
+    [FAULT_CHECK_FAILED] = {"crash", "failed a check in native code",
+        "the failed condition is the clue; a nearly full GPU or libraries of mismatched versions often lie behind it"},
     [FAULT_CUT_OFF] = {"crash", "began a traceback that is cut off",
         "the exception is missing from this log; look in the job's stderr for the rest"},
     [FAULT_EXIT] = {"crash", "exited with an error status", NO_REASON},
@@ -156,6 +158,7 @@ static const struct fault_story stories[FAULT_COUNT] = {
         "the process or terminal at the other end went first; send the output to a file, and look for a dead worker"},
     [FAULT_CHILD_FAILED] = {"crash", "lost a worker without an error message", NO_REASON},
     [FAULT_TEARDOWN] = {"crash", "was stopped by its launcher", NO_REASON},
+    [FAULT_TOLD_IDLE] = {"crash", "was in no collective", NO_REASON},
 };
 /* clang-format on */
 

@@ -23,12 +23,13 @@ static char *describe_subject(const struct ending *ending)
         }
     }
     rank_list_settle(&ranks);
-    if (ranks.count > 0 && ending->world_size > 1)
+    bool has_peers = ending->world_size > 1 || ending->cause->failure->flags & FAILURE_REPRINT;
+if (ranks.count > 0 && has_peers)
         return rank_list_take(&ranks);
     free(ranks.ranks);
-    if (ending->world_size <= 1)
-        return xstrdup("the job");
-    return xstrdup(tracebacks > 1 ? "several ranks" : "a rank");
+    if (tracebacks > 1)
+        return xstrdup("several ranks");
+    return xstrdup(has_peers ? "a rank" : "the job");
 }
 
 static void add_deed(struct text *text, const struct ending *ending)
@@ -60,8 +61,14 @@ static struct finding *report_headline(struct rule_context *context, const struc
         text_printf(&headline, "%s ", subject);
     add_deed(&headline, ending);
     if (!strstr(headline.data, moment))
-        text_printf(&headline, " %s", moment);
-    struct finding *finding = report(context, &ending->teller->at, "%s", headline.data);
+        text_printf(&headline, "%s %s", strchr(story_of(ending->fault)->deed, ',') ? "," : "", moment);
+    /* Buffered steps may follow the traceback, so the step is the last one, not the last above it. */
+    const struct progress *progress = progress_of(ending, ending->culprit);
+    struct where where = progress ? progress->last : ending->teller->at;
+    where.file = ending->teller->at.file;
+    where.line = ending->teller->at.line;
+    where.time = ending->teller->at.time;
+    struct finding *finding = report(context, &where, "%s", headline.data);
     free(headline.data);
     free(subject);
     free(moment);
@@ -79,9 +86,11 @@ static const char *advice_for(const struct rule_context *context, const struct e
                "set has at least one batch for each GPU";
     if (ending->fault == FAULT_EXCEPTION && !isnan(failure->figures[FIGURE_WORKER]))
         return "the data set raised this, perhaps for one bad sample; with num_workers=0 it can be debugged in place";
+    if (same_text(failure->exception, "ModuleNotFoundError") || same_text(failure->exception, "ImportError"))
+        return "check that the job runs in the environment you meant, on every node, and that the package's version fits";
     if (ending->fault == FAULT_EXCEPTION && ending->culprit != NO_RANK && ending->world_size > 1 &&
         ending->lead)
-        return "fix this exception first, and look at what only this rank does or reads; the other ranks' errors follow from it";
+        return "fix this exception first; no other rank reports it, so look at what only this one does or reads";
     if (ending->fault == FAULT_ZERO_DIVISION && found(context, "loss-scale-collapse"))
         return story_of(FAULT_ZERO_SCALE)->help;
     return story_of(ending->fault)->help;
@@ -98,12 +107,15 @@ void report_cause(struct rule_context *context)
     finding->rank = ending->culprit;
     finding->tentative = ending->tentative;
     finding->exception = told->exception ? xstrdup(told->exception) : NULL;
-    finding->at = told->at ? xstrdup(told->at) : NULL;
+    /* A launcher's own frames show only where it started the worker. */
+bool has_frame = told->at && !(told->flags & FAILURE_REPORT);
+finding->at = has_frame ? xstrdup(told->at) : NULL;
     if (ending->teller != ending->cause && !tells_cause(ending, ending->teller))
         finding_quote(finding, ending->cause->failure->message);
-    finding_quote(finding, told->code);
+    finding_quote(finding, has_frame ? told->code : NULL);
     finding_quote(finding, told->message);
     note_figures(finding, ending);
+    note_circumstances(finding, ending);
     note_victims(finding, ending);
     note_blame(finding, ending);
     note_checkpoint(finding, ending);

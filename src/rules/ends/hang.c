@@ -73,11 +73,8 @@ static double silence_before_end(const struct ending *ending)
 static bool stopped_at_pause(const struct ending *ending)
 {
     const struct progress *lead = ending->lead;
-    const struct event *checkpoint = launch_last_event(ending->launch, EVENT_CHECKPOINT);
     double stride = (lead->last.progress - lead->first.progress) / (double)(lead->records - 1);
-    return (double)lead->last.step + stride >= lead->step_total ||
-           (lead->eval_records > 0 && lead->last_eval.line > lead->last.line) ||
-           (checkpoint && checkpoint->at.line > lead->last.line);
+    return (double)lead->last.step + stride >= lead->step_total || pauses_after(ending->launch, lead);
 }
 
 static double saved_patience(const struct ending *ending)
@@ -185,7 +182,7 @@ static void check(struct rule_context *context)
     if (!ending->hung)
         return;
     struct finding *finding = report_silence(context, ending);
-    finding->rank = rank_behind(ending);
+    finding->rank = ending->culprit;
     if (finding->rank != NO_RANK)
         finding_note(finding, "rank %d stopped first: every other rank printed one more step", finding->rank);
     note_whereabouts(finding, ending);

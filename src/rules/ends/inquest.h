@@ -1,6 +1,8 @@
 /* What the Ends rules share: the failures that count, their cause, and the rank at fault. */
 #pragma once
 
+#include <string.h>
+
 #include "model/failure.h"
 #include "rules/context.h"
 #include "rules/ends/ending.h"
@@ -23,6 +25,7 @@ struct ending {
     const struct progress *lead; /* NULL if nothing trained */
     int world_size;
     bool world_is_stated;
+
     bool completed; /* the training reached its end, whatever came after */
     enum run_status status;
 
@@ -40,8 +43,18 @@ struct ending {
     bool stalled;   /* it was too long, and follows the cause */
 };
 
+static inline bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* ending.c: whether an evaluation or a checkpoint follows the last step. */
+bool pauses_after(const struct launch *launch, const struct progress *lead);
+
 /* survey.c: fills `sightings`. */
 void survey_failures(struct ending *ending);
+/* Paddle's loader workers, among others, report their own routine SIGTERM as if it were the job's. */
+bool is_routine(const struct failure *failure);
 
 /* cause.c: sets `cause`, `teller` and `fault`. */
 void find_cause(struct ending *ending);
@@ -73,6 +86,8 @@ void rank_list_add(struct rank_list *list, int rank);
 void rank_list_settle(struct rank_list *list);
 /* "rank 2" or "ranks 0-1,3" for a settled list, which it frees. */
 char *rank_list_take(struct rank_list *list);
+/* How far the rank got, or else the launch; NULL if nothing trained. */
+const struct progress *progress_of(const struct ending *ending, int rank);
 /* "after step 75" or "before the first step", for a rank or the whole launch. The caller frees it. */
 char *describe_moment(const struct ending *ending, int rank);
 
@@ -91,6 +106,7 @@ void report_cause(struct rule_context *context);
 
 /* notes.c */
 void note_figures(struct finding *finding, const struct ending *ending);
+void note_circumstances(struct finding *finding, const struct ending *ending);
 void note_victims(struct finding *finding, const struct ending *ending);
 void note_blame(struct finding *finding, const struct ending *ending);
 void note_checkpoint(struct finding *finding, const struct ending *ending);

@@ -99,6 +99,16 @@ void note_figures(struct finding *finding, const struct ending *ending)
         finding_note(finding, "the host is %s", host);
 }
 
+void note_circumstances(struct finding *finding, const struct ending *ending)
+{
+    const struct sighting *teller = ending->teller;
+    if (finding->at && teller->rank != NO_RANK && ending->culprit != NO_RANK &&
+        teller->rank != ending->culprit)
+        finding_note(finding, "that frame is rank %d's, not rank %d's", teller->rank, ending->culprit);
+    if (ending->completed && ending->lead && !launch_first_event(ending->launch, EVENT_FINISH))
+        finding_note(finding, "the last planned step had been taken");
+}
+
 /* Adds "ranks 1,3 lost a peer" for the sightings in one tier. Returns whether there were any. */
 static bool add_victims(struct text *text, const struct ending *ending, enum tier tier, const char *deed)
 {
@@ -107,7 +117,8 @@ static bool add_victims(struct text *text, const struct ending *ending, enum tie
     for (const struct sighting *sighting = ending->sightings;
          sighting < ending->sightings + ending->sighting_count; sighting++) {
         bool is_culprit = sighting->rank != NO_RANK && sighting->rank == ending->culprit;
-        if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller)
+        if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller ||
+            sighting->failure->proof == PROOF_HINT)
             continue;
         rank_list_add(&ranks, sighting->rank);
         any = true;
@@ -132,17 +143,27 @@ static double longest_timeout(const struct ending *ending)
 static bool leaves_peers_waiting(const struct ending *ending)
 {
     for (size_t i = 0; i < ending->sighting_count; i++)
-        if (ending->sightings[i].failure->flags & FAILURE_REPORT ||
+        if (ending->sightings[i].failure->flags & (FAILURE_REPORT | FAILURE_REPRINT) ||
             fault_tier(ending->sightings[i].failure->fault) >= TIER_PEER)
             return false;
     return ending->culprit != NO_RANK && ending->world_size > 1;
+}
+
+/* A follower of files sees no exit, but the launcher's or the shell's last words show one. */
+static bool has_closed(const struct ending *ending)
+{
+    for (size_t i = 0; !ending->live->stopped_by_us && i < ending->sighting_count; i++)
+        if (ending->sightings[i].failure->proof == PROOF_CLOSING ||
+            ending->sightings[i].failure->flags & FAILURE_SHELL)
+            return true;
+    return false;
 }
 
 static double stall_of(const struct ending *ending)
 {
     const struct live_state *live = ending->live;
     if (live && !ending->tentative && (live->stopped_by_us || !(live->exited || live->input_ended)))
-        return !live->blind && stalls_after_exception(ending) ? ending->silence : 0;
+        return !has_closed(ending) && stalls_after_exception(ending) ? ending->silence : 0;
     for (size_t i = 0; i < ending->sighting_count; i++)
         if (fault_tier(ending->sightings[i].failure->fault) == TIER_OUTSIDE)
             return ending->silence;
@@ -161,8 +182,9 @@ void note_victims(struct finding *finding, const struct ending *ending)
     if (ending->cause->failure->fault != FAULT_TIMEOUT && add_victims(&text, ending, TIER_WAITING, waited))
         stall = timeout;
     else if (stall > 0)
-        text_printf(&text, "the job did not exit, but stalled for %s", show_duration(stall).text);
-    add_victims(&text, ending, TIER_PEER, "lost the connection");
+        text_printf(&text, "the job stalled for %s", show_duration(stall).text);
+    if (ending->fault != FAULT_TRANSPORT)
+        add_victims(&text, ending, TIER_PEER, "lost the connection");
     if (text.data)
         finding_note(finding, "as a result, %s", text.data);
     else if (leaves_peers_waiting(ending))

@@ -55,12 +55,18 @@ char *rank_list_take(struct rank_list *list)
     return text_take(&text);
 }
 
-char *describe_moment(const struct ending *ending, int rank)
+const struct progress *progress_of(const struct ending *ending, int rank)
 {
     const struct progress *progress = ending->lead;
     for (size_t i = 0; rank != NO_RANK && i < ending->launch->rank_count; i++)
         if (ending->launch->ranks[i]->rank == rank && ending->launch->ranks[i]->records > 0)
             progress = ending->launch->ranks[i];
+    return progress;
+}
+
+char *describe_moment(const struct ending *ending, int rank)
+{
+    const struct progress *progress = progress_of(ending, rank);
     if (!progress)
         return xstrdup("before any step was logged");
     return xsprintf("after %s", show_place(ending->launch, &progress->last).text);
@@ -84,6 +90,8 @@ static bool says_more(const struct sighting *sighting, const struct sighting *ot
 static const char *words_for(const struct ending *ending, const struct fate *fate)
 {
     const struct sighting *sighting = fate->sighting;
+    if (ending->hung && fate->rank == ending->culprit)
+        return "stopped first";
     if (ending->cause && fate->rank == ending->culprit)
         return fault_tier(ending->fault) == TIER_WAITING ? "did not arrive" : story_of(ending->fault)->deed;
     if (sighting && sighting->failure->fault == FAULT_TERMINATED && ending->cause &&
@@ -93,7 +101,7 @@ static const char *words_for(const struct ending *ending, const struct fate *fat
         return story_of(sighting->failure->fault)->deed;
     if (ending->status == STATUS_FINISHED)
         return "finished";
-    return fate->printed ? "printed no error" : "printed nothing under its number";
+    return fate->printed ? "printed no error" : "not named in the log";
 }
 
 static int compare_endings(const struct fate *a, const struct fate *b)
@@ -141,6 +149,13 @@ static struct fate *gather_fates(const struct ending *ending)
     return NULL;
 }
 
+/* A deed without its aside, and fit for any number of ranks. */
+static char *in_brief(const char *words)
+{
+    words += span_starts(span_of(words), "was ") ? strlen("was ") : 0;
+    return xstrndup(words, strcspn(words, ","));
+}
+
 static int by_first_rank(const void *left, const void *right)
 {
     return (int)(strtol(((const struct rank_group *)left)->ranks, NULL, 10) -
@@ -165,7 +180,7 @@ void ending_describe_ranks(const struct ending *ending, struct diagnosis *diagno
         }
         add_ranges(&ranges, &list);
         free(list.ranks);
-        struct rank_group group = {text_take(&ranges), xstrdup(fates[first].words), fates[first].last_step};
+        struct rank_group group = {text_take(&ranges), in_brief(fates[first].words), fates[first].last_step};
         APPEND(diagnosis->rank_groups, diagnosis->rank_group_count, group);
     }
     /* The rank at fault leads, since a report shows only the first rows. */

@@ -10,6 +10,8 @@ enum {
     QUIET_LINES = 60,        /* other output after which a caught exception was evidently handled */
     QUIET_LINES_LATER = 200, /* the same once the training has begun, when reports and stacks are longer */
     CLOCK_SLACK = 60,
+    GRACE_PERCENT = 5, /* of its steps, that a job may take between the scheduler's SIGTERM and its SIGKILL */
+    ROUTINES = 8,      /* kinds of exception to remember as outlived */
 };
 
 /* What is known of one file's part in the launch. */
@@ -20,7 +22,13 @@ struct scene {
     uint32_t finish_line;        /* 0 if there is none */
     bool supervised;             /* a launcher or a shell reports a death after the last step */
     bool shared;                 /* several processes write here */
+    double stopped_at; /* the progress when a launcher began to stop the job; infinite if none did */
 };
+
+bool is_routine(const struct failure *failure)
+{
+    return failure->fault == FAULT_TERMINATED && !(failure->flags & FAILURE_REPORT);
+}
 
 static double records_after(const struct progress *lead, const struct event *event)
 {
@@ -35,7 +43,7 @@ static double records_after(const struct progress *lead, const struct event *eve
 
 static struct scene scene_of(const struct ending *ending, const struct segment *segment)
 {
-    struct scene scene = {.ending = ending, .segment = segment};
+    struct scene scene = {.ending = ending, .segment = segment, .stopped_at = INFINITY};
     size_t ranks = 0;
     for (size_t i = 0; i < segment->rank_count; i++) {
         const struct progress *rank = segment->ranks[i];
@@ -56,32 +64,68 @@ static struct scene scene_of(const struct ending *ending, const struct segment *
         scene.shared |= failure->flags & FAILURE_REPORT || tier == TIER_WAITING || tier == TIER_PEER;
         scene.supervised |= failure->flags & FAILURE_REPORT && failure->proof >= PROOF_UNCAUGHT &&
                             records_after(scene.lead, event) <= FEW_RECORDS;
+        if (failure->flags & FAILURE_SPAWNER && records_after(scene.lead, event) <= BUFFER_RECORDS)
+            scene.stopped_at = fmin(scene.stopped_at, event->at.progress);
     }
     return scene;
+}
+
+/* How many records may follow something that was caught before it is clear that the job went on. */
+static double records_after_caught(const struct scene *scene, const struct event *event, bool is_flushed)
+{
+    const struct failure *failure = event->failure;
+    if (failure->fault == FAULT_EXCEPTION) {
+        bool is_over = scene->ending->completed && scene->lead->last.line > scene->finish_line;
+        if (!scene->supervised && (is_over || !scene->shared))
+            return 0;
+    } else if (fault_tier(failure->fault) <= TIER_OWN && failure->proof > PROOF_HINT) {
+        /* What appears only as the launcher stops the job was in a buffer. */
+        if (!(scene->stopped_at > event->at.progress))
+            return BUFFER_RECORDS;
+        /* The batches that were loaded ahead are still trained on. */
+        if (failure->flags & FAILURE_THREAD)
+            return SOME_RECORDS;
+    }
+    return scene->supervised && !is_flushed && failure->proof > PROOF_HINT ? SOME_RECORDS : FEW_RECORDS;
+}
+
+/* How many records may follow a failure that ends the job: those in a buffer, and those of other ranks. */
+static double records_in_flight(const struct scene *scene, const struct event *event)
+{
+    const struct failure *failure = event->failure;
+    const struct progress *lead = scene->lead;
+    bool is_flushed = lead->last.time > event->at.time || lead->last.time > lead->first.time;
+    bool is_scheduler = failure->flags & FAILURE_ZONELESS;
+    if (!is_scheduler && lead->last.time - failure->time > CLOCK_SLACK + lead->longest_gap &&
+        lead->first.time > failure->time)
+        return 0;
+    if (is_scheduler)
+        return fmax(BUFFER_RECORDS, (double)lead->records * GRACE_PERCENT / 100);
+    if (failure->flags & FAILURE_SHELL)
+        return FEW_RECORDS;
+    if (failure->proof == PROOF_CLOSING)
+        return failure->flags & FAILURE_SPAWNER && is_flushed ? FEW_RECORDS : BUFFER_RECORDS;
+    if (failure->proof <= PROOF_CAUGHT || is_routine(failure))
+        return records_after_caught(scene, event, is_flushed);
+    if (failure->proof == PROOF_DEATH || scene->supervised ||
+        (failure->flags & FAILURE_UNFLUSHED && !is_flushed))
+        return BUFFER_RECORDS;
+    bool is_before_start = !scene->shared && lead->first.line > failure->line;
+    return is_flushed || is_before_start || scene->ending->completed ? FEW_RECORDS : SOME_RECORDS;
 }
 
 /* Whether the steps that follow a failure in its file were taken after it, not just flushed after it. */
 static bool trained_on(const struct scene *scene, const struct event *event)
 {
-    const struct failure *failure = event->failure;
     double records = records_after(scene->lead, event);
-    if (records == 0)
-        return false;
-    bool is_flushed =
-        scene->lead->last.time > event->at.time || scene->lead->last.time > scene->lead->first.time;
-    if (failure->proof == PROOF_CLOSING)
-        return records > (failure->flags & FAILURE_SPAWNER && is_flushed ? FEW_RECORDS : BUFFER_RECORDS);
-    /* Paddle's loader workers report their own routine SIGTERM as if it were the job's. */
-    bool is_routine = failure->fault == FAULT_TERMINATED && !(failure->flags & FAILURE_REPORT);
-    if (failure->proof <= PROOF_CAUGHT || is_routine)
-        return records > (scene->supervised && !is_flushed && failure->proof > PROOF_HINT ? SOME_RECORDS
-                                                                                          : FEW_RECORDS) ||
-               (scene->ending->completed && records >= 1 && failure->fault == FAULT_EXCEPTION &&
-                !scene->supervised && scene->lead->last.line > scene->finish_line);
-    if (failure->proof == PROOF_DEATH || scene->supervised ||
-        (failure->flags & FAILURE_UNFLUSHED && !is_flushed))
-        return records > BUFFER_RECORDS;
-    return records > (is_flushed || scene->ending->completed ? FEW_RECORDS : SOME_RECORDS);
+    return records > 0 && records > records_in_flight(scene, event);
+}
+
+static bool evaluated_on(const struct scene *scene, const struct failure *failure)
+{
+    const struct progress *lead = scene->lead;
+    return failure->proof <= PROOF_CAUGHT && !scene->supervised && lead && lead->eval_records > FEW_RECORDS &&
+           lead->last_eval.line > failure->last_line + SOME_RECORDS;
 }
 
 /* The same for steps in another file, where only the clock can tell. */
@@ -110,6 +154,7 @@ static bool is_forgiven(const struct scene *scene, const struct failure *failure
     bool is_elsewhere = !scene->lead && scene->ending->lead;
     bool is_side_issue =
         failure->flags & FAILURE_THREAD || fault_tier(failure->fault) == TIER_PEER ||
+        failure->fault == FAULT_BROKEN_PIPE || failure->fault == FAULT_STUCK ||
         (failure->fault == FAULT_EXCEPTION && scene->finish_line > 0 && scene->finish_line < failure->line);
     return failure->proof <= PROOF_CAUGHT && (is_elsewhere || is_side_issue);
 }
@@ -151,13 +196,36 @@ static uint32_t last_calm(const struct scene *scene)
     return 0;
 }
 
+/* The latest exceptions that the job caught and went on from. */
+struct routines {
+    const struct failure *items[ROUTINES];
+    size_t count;
+};
+
+static bool is_known_routine(const struct routines *routines, const struct scene *scene,
+                             const struct failure *failure)
+{
+    if (failure->proof > PROOF_CAUGHT || (scene->supervised && failure->fault != FAULT_EXCEPTION))
+        return false;
+    for (size_t i = 0; i < routines->count && i < ROUTINES; i++) {
+        const struct failure *known = routines->items[i];
+        if (known->fault == failure->fault && known->exception &&
+            same_text(known->exception, failure->exception) && same_text(known->at, failure->at))
+            return true;
+    }
+    return false;
+}
+
 static void survey_segment(struct ending *ending, const struct segment *segment)
 {
     struct scene scene = scene_of(ending, segment);
     uint32_t over = last_relaunch(&scene);
     uint32_t calm = last_calm(&scene);
+    struct routines routines = {0};
     for (const struct event *event = segment->events; event < segment->events + segment->event_count; event++)
-        if (event->failure && event->failure->proof == PROOF_CLOSING && trained_on(&scene, event))
+        if (event->failure &&
+            (event->failure->proof == PROOF_CLOSING || event->failure->flags & FAILURE_SHELL) &&
+            trained_on(&scene, event))
             over = event->failure->line;
     for (const struct event *event = segment->events; event < segment->events + segment->event_count;
          event++) {
@@ -166,9 +234,13 @@ static void survey_segment(struct ending *ending, const struct segment *segment)
             continue;
         bool was_handled =
             failure->line <= calm && failure->proof <= PROOF_CAUGHT && fault_tier(failure->fault) == TIER_OWN;
-        if (was_handled || is_forgiven(&scene, failure) || trained_on(&scene, event) ||
-            trained_on_elsewhere(&scene, event))
+        if (is_known_routine(&routines, &scene, failure) || is_forgiven(&scene, failure))
             continue;
+        if (was_handled || trained_on(&scene, event) || evaluated_on(&scene, failure) ||
+            trained_on_elsewhere(&scene, event)) {
+            routines.items[routines.count++ % ROUTINES] = failure;
+            continue;
+        }
         struct sighting sighting = {.failure = failure, .at = event->at, .rank = NO_RANK};
         sighting.at.line = failure->line;
         APPEND(ending->sightings, ending->sighting_count, sighting);

@@ -1,0 +1,129 @@
+"""Where launches begin and end in one file, how several files line up, and each launch's status."""
+from crashes import (CANCELLED, OOM, PEER_CLOSED, ZERO, EndingTest, clock, steps, tagged, torchrun, traceback)
+
+BANNER = "Namespace(batch_size=8, seed=1)\n"
+OMP = "Setting OMP_NUM_THREADS environment variable for each process to be 1 in default\n"
+
+
+def started(seconds):
+    return f"{clock(seconds)} {BANNER}"
+
+
+class LaunchTest(EndingTest):
+    def assert_launches(self, log, count, status, earlier=None):
+        run = self.run_of(log)
+        self.assertEqual((run["launches"], run["status"]), (count, status), run["findings"])
+        if earlier is not None:
+            notes = {f["launch"]: f["rule"] for f in run["findings"] if f["launch"] < count}
+            self.assertEqual(notes, earlier)
+        return run
+
+
+class OneFile(LaunchTest):
+    def test_a_crash_and_then_a_good_launch(self):
+        self.assert_launches(BANNER + steps() + traceback(OOM) + BANNER + steps(total=40), 2, "finished",
+                             {1: "out-of-memory"})
+
+    def test_a_resume_with_no_banner(self):
+        self.assert_survives(steps(1, 40) + traceback(OOM) + steps(31, 80))
+        self.assert_survives(steps(1, 40) + "Killed\n" + steps(41, 46))
+        self.assert_survives(steps(1, 40) + traceback(OOM, rank=1) + torchrun(1) + steps(31, 60))
+
+    def test_a_relaunch_that_has_only_begun(self):
+        self.assert_launches(OMP + steps() + traceback(OOM, rank=1) + torchrun(1) + OMP + steps(1, 3), 2, "open",
+                             {1: "out-of-memory"})
+
+    def test_a_failed_start_and_then_a_short_run(self):
+        self.assert_survives(traceback("FileNotFoundError: no data") + steps(1, 5))
+        self.assert_survives("train.py: error: unrecognized arguments: --epoch\n" + steps(1, 5))
+
+    def test_a_good_launch_and_then_a_failed_start(self):
+        self.assert_ends(BANNER + steps(total=40) + BANNER + traceback(ZERO), "zero-division", launch=2, step=None)
+
+    def test_of_two_failed_starts_the_last_counts(self):
+        self.assert_ends(traceback(OOM) + "loading\n" + traceback("KeyError: 'lr'"), "crash", exception="KeyError")
+
+    def test_torchrun_restarts_its_workers(self):
+        failure = traceback(ZERO, rank=1) + "".join(torchrun(1, stopped=1).splitlines(keepends=True)[:2])
+        self.assert_launches(OMP + steps() + failure + steps(total=40), 2, "finished", {1: "zero-division"})
+        self.assert_survives(OMP + steps(1, 40, 60) + failure + steps(41, 60, 60), "finished")
+
+    def test_a_requeued_job(self):
+        log = started(0) + steps(start=1) + CANCELLED.format("DUE TO PREEMPTION ") + started(900) + steps(41, 80, start=901)
+        self.assert_launches(log, 2, "open", {1: "preempted"})
+
+    def test_every_rank_prints_the_banner(self):
+        self.assert_launches(BANNER * 8 + steps(), 1, "open")
+
+    def test_a_banner_that_waited_in_a_buffer(self):
+        self.assert_launches(OMP + traceback(OOM, rank=1) + BANNER * 2 + torchrun(1), 1, "failed")
+
+    def test_an_earlier_launch_can_be_asked_for(self):
+        self.write("train.log", BANNER + steps() + traceback(OOM) + BANNER + steps(total=40))
+        (run,) = self.runs("--launch", "1", "train.log")
+        self.assertEqual((run["status"], [f["rule"] for f in self.endings(run)]), ("failed", ["out-of-memory"]))
+
+
+class Status(LaunchTest):
+    def test_the_last_step_or_a_finish_line(self):
+        self.assert_launches(steps(), 1, "open")
+        self.assert_launches(steps(total=40), 1, "finished")
+        self.assert_launches(steps() + "Training completed.\n", 1, "finished")
+
+    def test_an_epochs_finish_is_not_the_runs(self):
+        self.assert_launches(steps() + "Finished training epoch 3\n", 1, "open")
+        self.assert_launches(steps(1, 20) + "Finished training\n" + steps(21, 40), 1, "open")
+
+    def test_the_last_epochs_last_line_misses_a_few_steps(self):
+        def epochs(last):
+            return "".join(f"epoch {epoch}/3 step {step}/210 loss: {3 / epoch + 9 / step:.3f}\n"
+                           + (f"epoch {epoch}/3 val_acc: 0.{6 + epoch}\n" if step == 200 else "")
+                           for epoch in range(1, last + 1) for step in range(50, 201, 50))
+        self.assert_launches(epochs(3), 1, "finished")
+        self.assert_launches(epochs(2), 1, "open")
+
+
+class SeveralFiles(LaunchTest):
+    def test_files_with_equally_many_launches_line_up_in_order(self):
+        logs = {"workerlog.0": BANNER + steps() + traceback(PEER_CLOSED) + BANNER + steps(total=40),
+                "workerlog.1": BANNER + traceback(ZERO) + BANNER + "ready\n" * 9}
+        self.assert_launches(logs, 2, "finished", {1: "zero-division"})
+
+    def test_a_file_that_is_absent_from_the_last_launch(self):
+        logs = {"workerlog.0": started(0) + steps(start=1) + started(7200) + steps(total=40, start=7201),
+                "workerlog.1": started(0) + traceback(ZERO)}
+        self.assert_launches(logs, 2, "finished", {1: "zero-division"})
+
+    def test_a_file_that_only_the_last_launch_wrote(self):
+        logs = {"workerlog.0": started(0) + steps(total=40, start=1) + started(7200) + steps(start=7201),
+                "workerlog.1": started(7200) + traceback(ZERO)}
+        self.assert_ends(logs, "zero-division", rank=1, launch=2)
+
+    def test_a_stale_file_beside_one_that_was_overwritten(self):
+        logs = {"workerlog.0": started(7200) + steps(total=40, start=7201), "workerlog.1": started(0) + traceback(ZERO)}
+        self.assert_launches(logs, 2, "finished", {1: "zero-division"})
+
+    def test_attempts_are_launches(self):
+        logs = {"attempt_0/0/stdout.log": steps(), "attempt_0/0/stderr.log": traceback(PEER_CLOSED),
+                "attempt_0/1/stderr.log": traceback(ZERO), "attempt_1/0/stdout.log": steps(total=40),
+                "attempt_1/1/stdout.log": steps(total=40)}
+        self.assert_launches(logs, 2, "finished", {1: "zero-division"})
+
+    def test_stdout_and_stderr(self):
+        self.assert_ends({"job.out": steps(), "job.err": traceback(OOM)}, "out-of-memory", step=40)
+        self.assert_survives({"job.out": steps(total=40), "job.err": traceback("OSError: busy", [("a.py", 1, "f", "g()")])})
+
+    def test_paddles_console_copies_a_workers_last_lines(self):
+        console = ("LAUNCH INFO 2025-03-01 10:00:00,100 -----------  Configuration  ----------------------\n" + steps()
+                   + "LAUNCH INFO 2025-03-01 10:01:00,100 Pod failed\n"
+                   "LAUNCH ERROR 2025-03-01 10:01:00,100 Container failed !!!\n"
+                   "Container rank 1 status failed cmd ['python', 'train.py'] code 1 log log/workerlog.1\n"
+                   "env {'HOME': '/root'}\nLAUNCH INFO 2025-03-01 10:01:00,100 ---- ERROR LOG DETAIL ----\n"
+                   + BANNER + steps(30, 40)[9:] + traceback(ZERO) + "LAUNCH INFO 2025-03-01 10:01:01,100 Exit code 1\n")
+        self.assert_ends(console, "zero-division", rank=1, launch=1)
+        self.assert_ends({"launch.log": console, "workerlog.0": steps(), "workerlog.1": steps() + traceback(ZERO)},
+                         "zero-division", rank=1, launch=1)
+
+    def test_a_node_s_files_keep_their_global_ranks(self):
+        self.assert_ends({"workerlog.0": steps(), "workerlog.1": tagged("[rank9]: ", traceback(OOM))}, "out-of-memory",
+                         rank=9)

@@ -1,0 +1,253 @@
+"""Tracebacks in every style give their exception and the user's own frame."""
+from crashes import (BECAUSE, DURING, HEAD, LIB, LOOP, OOM, PROCESS, THREAD, TOP, TORCH, ZERO, EndingTest, frames,
+                     steps, tagged, torchrun, traceback)
+
+AT = "/work/net/head.py:17"
+DATA = ("/work/data.py", 33, "__getitem__", "return self.rows[index]")
+
+
+class Layouts(EndingTest):
+    def assert_read(self, text, **fields):
+        self.assert_ends(steps() + text, "zero-division", exception="ZeroDivisionError", at=AT, **fields)
+
+    def test_plain(self):
+        self.assert_read(traceback(ZERO), rank=None, step=40)
+
+    def test_markers_under_the_code(self):
+        self.assert_read(traceback(ZERO).replace("count\n", "count\n           ~~~~~~^~~~~~~\n"))
+
+    def test_pasted_without_indentation(self):
+        self.assert_read("".join(line.lstrip(" ") for line in traceback(ZERO).splitlines(keepends=True)))
+
+    def test_pasted_without_line_breaks(self):
+        self.assert_read(traceback(ZERO).replace("\n", " ") + "\n")
+
+    def test_pasted_with_blank_lines(self):
+        self.assert_read(traceback(ZERO).replace("\n", "\n\n"))
+
+    def test_pasted_without_the_header(self):
+        self.assert_read(frames(LOOP, HEAD) + ZERO + "\n")
+
+    def test_pasted_with_typographic_quotes(self):
+        self.assert_read(traceback(ZERO).replace('File "', "File “").replace('", line', "”, line"))
+
+    def test_behind_any_prefix_on_every_line(self):
+        for prefix in ("> ", "    ", "ERROR:root:", "E   ", "2025-03-01 10:01:00,120 ERROR train: ", "worker-0 | ",
+                       "[2025-03-01 10:01:00] [ERROR] [train.py:93] ", "ERROR 03-01 10:01:00 [core.py:387] ",
+                       "ab12cd34 [rank=1] || ", "[stderr] ", "(Trainer pid=71) "):
+            with self.subTest(prefix):
+                self.assert_read(tagged(prefix, traceback(ZERO)))
+
+    def test_glued_to_a_bar(self):
+        self.assert_read(" 8%|▊         | 41/500 [00:41<07:39,  1.00it/s]" + traceback(ZERO))
+
+    def test_a_bar_redrawn_inside_it(self):
+        bar = "\r 8%|▊         | 41/500 [00:41<07:39,  1.00it/s]"
+        self.assert_read(traceback(bar + ZERO))
+
+    def test_lines_of_several_ranks_in_turn(self):
+        self.assert_read("".join(line * 3 for line in traceback(ZERO).splitlines(keepends=True)), rank=None)
+
+    def test_tagged_lines_glued_together(self):
+        other = "[rank0]:[W301 10:00:41.000000000 reducer.cpp:1400] Warning: a note"
+        self.assert_read(" 8%|▊         | 41/500 [00:41<07:39,  1.00it/s]" + traceback(ZERO, rank=2) + other, rank=2)
+
+    def test_rich(self):
+        self.assert_read("╭─────── Traceback (most recent call last) ───────╮\n"
+                         "│ /work/train.py:90 in <module>                   │\n"
+                         "│ ❱  90 │   main()                                │\n"
+                         "│ /work/net/head.py:17 in forward                 │\n"
+                         "│    16 │   count = len(rows)                     │\n"
+                         "│ ❱  17 │   return total / count                  │\n"
+                         f"╰─────────────────────────────────────────────────╯\n{ZERO}\n")
+
+    def test_ipython(self):
+        self.assert_read(f"{'-' * 70}\nZeroDivisionError            Traceback (most recent call last)\n"
+                         "Cell In[4], line 2\n      1 model = build()\n----> 2 fit(model)\n\n"
+                         "File /work/net/head.py:17, in Head.forward(self, x)\n     16 count = len(rows)\n"
+                         f"---> 17 return total / count\n\n{ZERO}\n")
+
+    def test_windows_paths(self):
+        stack = [("D:\\work\\train.py", 9, "<module>", "main()"),
+                 ("C:\\Users\\me\\anaconda3\\envs\\t\\lib\\site-packages\\torch\\serialization.py", 4, "load", "f()")]
+        self.assert_ends(traceback("EOFError: Ran out of input", stack), "crash", at="D:\\work\\train.py:9")
+
+    def test_any_class_can_be_raised(self):
+        for line, name in (("StopIteration", "StopIteration"), ("AssertionError", "AssertionError"),
+                           ("cv2.error: OpenCV(4.8.0) bad size", "error"), ("_queue.Empty", "Empty"),
+                           ("Exception: no data", "Exception"),
+                           ("UserWarning: treated as an error", "UserWarning"), ("IOError: no file", "IOError"),
+                           ("socket.gaierror: [Errno -2] Name or service not known", "gaierror"),
+                           ("torch._dynamo.exc.Unsupported: call_function", "Unsupported"),
+                           ("botocore.errorfactory.NoSuchKey: not there", "NoSuchKey")):
+            with self.subTest(line):
+                self.assert_ends(steps() + traceback(line), "crash", exception=name, at=AT)
+
+    def test_a_syntax_error_has_no_header(self):
+        log = '  File "train.py", line 4\n    def main(\n            ^\nSyntaxError: \'(\' was never closed\n'
+        self.assert_ends(log, "crash", exception="SyntaxError", at="train.py:4")
+
+    def test_one_that_is_cut_off(self):
+        self.assert_ends(steps() + "Traceback (most recent call last):\n" + frames(TOP, LOOP), "crash", exception=None)
+
+    def test_faulthandler(self):
+        dump = ("Fatal Python error: Segmentation fault\n\nThread 0x00007f01 (most recent call first):\n"
+                '  File "/work/monitor.py", line 8 in poll\n\nCurrent thread 0x00007f02 (most recent call first):\n'
+                f'  File "{LIB}/torch/_ops.py", line 5 in __call__\n  File "/work/net/head.py", line 17 in forward\n'
+                '  File "train.py", line 90 in <module>\n')
+        self.assert_ends(steps() + dump, "crash", at=AT)
+
+
+class Wrappers(EndingTest):
+    def test_data_parallel(self):
+        log = traceback("ZeroDivisionError: Caught ZeroDivisionError in replica 1 on device 1.", (TOP, LOOP, TORCH))
+        finding = self.assert_ends(steps() + log + "Original " + traceback(ZERO, (TORCH, HEAD)), "zero-division",
+                                   at=AT, rank=None)
+        self.assertEqual(finding["evidence"]["replica"], 1)
+
+    def test_data_loader(self):
+        log = traceback("KeyError: Caught KeyError in DataLoader worker process 3.", (TOP, LOOP))
+        log += "Original " + traceback("KeyError: 'label'", (TORCH, DATA))
+        self.assert_ends(steps() + tagged("[rank1]: ", log), "crash", exception="KeyError", at="/work/data.py:33", rank=1)
+
+    def test_spawn(self):
+        for wrapper in ("torch.multiprocessing.spawn.ProcessRaisedException: ", "Exception: "):
+            log = traceback(wrapper, (TOP,)) + "\n-- Process 2 terminated with the following error:\n"
+            self.assert_ends(steps() + log + traceback(OOM, (TORCH, HEAD)), "out-of-memory", rank=2, at=AT,
+                             exception="OutOfMemoryError")
+
+    def test_a_process_pool(self):
+        log = ('multiprocessing.pool.RemoteTraceback: \n"""\n' + traceback(ZERO, (TORCH, HEAD)) + '"""\n' + BECAUSE
+               + traceback(ZERO, (TOP, LOOP)))
+        self.assert_ends(log, "zero-division", at=AT)
+
+    def test_ray(self):
+        log = traceback("ray.exceptions.RayTaskError(OutOfMemoryError): ray::Worker.update() (pid=71, ip=10.2.0.7)",
+                        (TOP, LOOP)) + frames(TORCH, HEAD) + OOM + "\n"
+        self.assert_ends(steps() + log, "out-of-memory", exception="OutOfMemoryError", at=AT)
+
+    def test_ray_train_reports_the_worker_first(self):
+        log = ("ray.exceptions.RayTaskError(ZeroDivisionError): ray::_Inner.train() (pid=71, repr=TorchTrainer)\n"
+               + frames(TORCH, HEAD) + ZERO + "\n" + BECAUSE
+               + traceback("ray.train.base_trainer.TrainingFailedError: The Ray Train run failed.", (TOP, LOOP)))
+        self.assert_ends(steps() + log, "zero-division", at=AT)
+
+    def test_torchrun_reprints_a_recorded_error(self):
+        reprint = tagged("  ", traceback(ZERO, (TORCH, HEAD))).strip()
+        self.assert_ends(steps() + torchrun(2, reprint=reprint), "zero-division", rank=2, at=AT)
+
+    def test_a_failed_clean_up_does_not_hide_the_cause(self):
+        log = traceback(OOM, (LOOP, HEAD)) + DURING + traceback("AttributeError: no attribute 'close'", (TOP, LOOP))
+        self.assert_ends(steps() + log, "out-of-memory", at=AT)
+
+    def test_of_two_plain_exceptions_the_last_stands(self):
+        log = traceback("KeyError: 'x'", (TORCH,)) + DURING + traceback("ValueError: unknown model x")
+        self.assert_ends(log, "crash", exception="ValueError", at=AT)
+
+    def test_hydra_cuts_off_the_outer_frames(self):
+        log = ("Error executing job with overrides: []\n" + traceback(ZERO, (LOOP, HEAD))
+               + "\nSet the environment variable HYDRA_FULL_ERROR=1 for a complete stack trace.\n")
+        self.assert_ends(steps() + log, "zero-division", at=AT)
+
+    def test_tensorflow_lists_where_the_node_was_made(self):
+        name = "tensorflow.python.framework.errors_impl."
+        log = (traceback(name + "ResourceExhaustedError: Graph execution error:", (TOP, LOOP))
+               + "\nDetected at node 'conv' defined at (most recent call last):\n" + tagged("  ", frames(TOP, HEAD) * 80)
+               + "Node: 'conv'\nOOM when allocating tensor with shape[64,64] and type float on /device:GPU:0\n")
+        self.assert_ends(steps() + log, "out-of-memory", exception="ResourceExhaustedError", at="train.py:61")
+
+    def test_tensorflow_1_repeats_the_exception(self):
+        message = "InvalidArgumentError{}: Incompatible shapes: [4] vs. [8]"
+        name = "tensorflow.python.framework.errors_impl."
+        log = (traceback(name + message.format(""), (TORCH,)) + DURING + traceback(name + message.format(""), (TOP, LOOP))
+               + "\nCaused by op 'add', defined at:\n" + frames(TOP, HEAD) + "\n"
+               + message.format(" (see above for traceback)") + "\n")
+        self.assert_ends(steps() + log, "crash", exception="InvalidArgumentError", at="train.py:61")
+
+    def test_paddle_puts_its_stack_before_the_message(self):
+        log = (traceback("MemoryError: ") + f"\n{'-' * 30}\nC++ Traceback (most recent call last):\n{'-' * 30}\n"
+               + "0   conv2d_ad_func(paddle::Tensor const&)\n1   phi::DenseTensor::AllocateFrom()\n\n"
+               + "Error Message Summary:\nResourceExhaustedError: \n\nOut of memory error on GPU 1. Cannot allocate "
+               "1.5GB memory on GPU 1, 14.9GB memory has been allocated and available memory is only 800.0MB.\n")
+        finding = self.assert_ends(steps() + log, "out-of-memory", exception="MemoryError", at=AT)
+        self.assertEqual(finding["evidence"]["requested_bytes"], 1.5 * 2 ** 30)
+
+    def test_an_exception_in_paddles_reader_thread(self):
+        log = ("Exception in thread Thread-2:\n" + traceback("KeyError: 'label'", (THREAD, DATA))
+               + traceback("SystemError: (Fatal) Blocking queue is killed because the data reader raises an exception.",
+                           (TOP, LOOP)))
+        self.assert_ends(steps() + log, "crash", exception="KeyError", at="/work/data.py:33")
+
+
+class Harmless(EndingTest):
+    def test_training_goes_on(self):
+        for text in (traceback(ZERO, (LOOP, HEAD)), traceback(OOM, (LOOP, HEAD)), OOM + "\n",
+                     "Exception in thread Thread-4:\n" + traceback("OSError: closed", (THREAD, DATA))):
+            with self.subTest(text):
+                self.assert_survives(steps(1, 20) + text + steps(21, 40))
+
+    def test_ignored_by_python_at_the_very_end(self):
+        for line in ("Exception ignored in: <function Loader.__del__ at 0x7f00>", "Error in atexit._run_exitfuncs:",
+                     "Exception ignored in atexit callback: <function close at 0x7f00>", "--- Logging error ---"):
+            with self.subTest(line):
+                self.assert_survives(steps() + line + "\n" + traceback("AssertionError: not a child", (TORCH,)))
+
+    def test_a_logging_error_lists_its_caller(self):
+        log = ("--- Logging error ---\n" + traceback("TypeError: not all arguments converted", (TORCH,))
+               + "Call stack:\n" + frames(TOP, LOOP) + "Message: 'loss'\nArguments: (1,)\n")
+        self.assert_survives(steps() + log)
+
+    def test_a_helper_thread_fails_as_the_log_ends(self):
+        self.assert_survives(steps() + "Exception in thread Sender:\n" + traceback("OSError: closed", (THREAD,)))
+
+    def test_a_skipped_sample_shortly_before_the_log_ends(self):
+        caught = "When parsing line 7, error happened with msg: " + traceback("KeyError: 'label'", (DATA,))
+        self.assert_survives(steps(1, 20) + caught + steps(21, 39) + caught + steps(40, 40))
+
+    def test_a_kind_that_was_outlived_before(self):
+        caught = traceback("OSError: image file is truncated", (DATA,))
+        self.assert_survives(steps(1, 10) + caught + steps(11, 20) + caught + steps(21, 40) + caught)
+
+    def test_a_warning_with_a_traceback(self):
+        for line in ("W0301 10:00:41.000000 71 torch/_dynamo/convert_frame.py:1125] ",
+                     "WARNING 03-01 10:00:41 [loader.py:9] "):
+            with self.subTest(line):
+                self.assert_survives(steps() + tagged(line, traceback("RuntimeError: cannot compile", (TORCH,))))
+
+    def test_a_library_fails_to_import_at_start_up(self):
+        log = traceback("AttributeError: _ARRAY_API not found", (TOP, TORCH))
+        self.assert_survives(log + steps(1, 5))
+
+    def test_a_worker_process_fails_at_exit(self):
+        log = steps(total=40) + "Process Process-3:\n" + traceback("EOFError", (PROCESS, TORCH))
+        self.assert_survives(log, "finished")
+
+    def test_evaluation_goes_on(self):
+        scores = "".join(f"eval step {i}/30 val_loss: 1.{i}\n" for i in range(1, 31))
+        self.assert_survives(steps() + traceback("ValueError: no boxes", (HEAD,)) + scores)
+
+    def test_words_that_only_look_like_failures(self):
+        for line in ("Namespace(timeout=1800, on_error='CUDA out of memory', find_unused_parameters=False)",
+                     "    except ZeroDivisionError:", '    raise RuntimeError("CUDA out of memory.")',
+                     "    if 'CUDA error: device-side assert triggered' in str(error):",
+                     "# avoids RuntimeError: Expected to have finished reduction in the prior iteration",
+                     "RuntimeWarning: divide by zero encountered in log", "Mean absolute error: 0.12",
+                     "WARNING: ran out of memory, retrying the batch", "Agents Killed", "Episodes terminated: 4",
+                     "WARNING: CUDA out of memory. Tried to allocate 2.00 GiB; skipping this batch",
+                     "Attempting to copy inputs of <function iou> to CPU due to CUDA OOM",
+                     "WARNING ⚠️ CUDA out of memory with batch=32. Reducing to batch=16 and retrying (1/3).",
+                     "[W socket.cpp:426] [c10d] The server socket has failed to bind to [::]:29500 (errno: 98 - "
+                     "Address already in use).",
+                     "n1:70:91 [0] misc/ibvwrap.cc:63 NCCL WARN Failed to open libibverbs.so[.1]",
+                     "W tensorflow/bfc_allocator.cc:245] Allocator (GPU_0_bfc) ran out of memory trying to allocate 2GiB.",
+                     "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
+                     "sample 3: Traceback of the plot: ValueError: in the model's own answer"):
+            with self.subTest(line):
+                self.assert_survives(steps() + line + "\n")
+
+    def test_a_finish_line_after_a_crash_is_no_pardon(self):
+        self.assert_ends(steps() + traceback(ZERO) + "Training finished\n", "zero-division")
+
+    def test_buffered_steps_after_a_crash_are_no_pardon(self):
+        self.assert_ends(traceback(ZERO, rank=1) + steps() + torchrun(1), "zero-division", rank=1)
+        self.assert_ends(traceback(ZERO) + steps() + torchrun(1), "zero-division", rank=1)
