@@ -46,8 +46,8 @@ static struct start start_of(const struct run *run, struct segment **segment)
     struct start start = {.segments = segment,
                           .count = 1,
                           .file = &run->files[(*segment)->file],
-                          .first_time = (*segment)->first_time,
-                          .last_time = (*segment)->last_time};
+                          .first_time = fmin((*segment)->first_time, (*segment)->last_time),
+                          .last_time = fmax((*segment)->first_time, (*segment)->last_time)};
     for (size_t i = 0; i < (*segment)->rank_count; i++) {
         const struct progress *rank = (*segment)->ranks[i];
         start.trained |= rank->records > 0;
@@ -174,7 +174,8 @@ static bool lies_apart(const struct start *start, const struct start *slot)
     bool both_ranks =
         start->file->rank != NO_RANK && slot->file->rank != NO_RANK && start->file->rank != slot->file->rank;
     bool comparable = both_ranks || (start->trained && slot->trained);
-    return comparable && start->dated && slot->dated && gap_between(start, slot) > SLACK;
+    return comparable && start->file != slot->file && start->dated && slot->dated &&
+           gap_between(start, slot) > SLACK;
 }
 
 /* The slot, from `first` on, in which the start's last line fell, or else the nearest; SIZE_MAX if none

@@ -24,7 +24,8 @@ class SavedLogs(EndingTest):
     def test_a_silence_like_an_earlier_one(self):
         self.assert_ends(steps(1, 20, start=1) + steps(21, 40, start=1200) + time_limit(2440), "preempted")
 
-    def test_slurm_may_keep_another_time_zone(self):
+    def test_the_clocks_may_be_in_different_time_zones(self):
+        self.assert_survives(steps(start=1) + signal(8 * 3600 + 41, 2), "interrupted")
         self.assert_ends(steps(start=1) + time_limit(2 * 3600 + 45), "preempted")
 
     def test_steps_without_times_prove_nothing(self):

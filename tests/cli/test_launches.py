@@ -127,3 +127,7 @@ class SeveralFiles(LaunchTest):
     def test_a_node_s_files_keep_their_global_ranks(self):
         self.assert_ends({"workerlog.0": steps(), "workerlog.1": tagged("[rank9]: ", traceback(OOM))}, "out-of-memory",
                          rank=9)
+
+    def test_a_clock_that_jumps_back_does_not_reorder_a_files_launches(self):
+        log = started(9000) + steps(total=40, start=9001) + f"{clock(0)} done\n" + started(1) + steps(start=2) + traceback(ZERO)
+        self.assert_ends(log, "zero-division", launch=2)

@@ -60,7 +60,7 @@ class Floods(EndingTest):
 
     def test_a_million_tracebacks_keep_the_first_cause(self):
         def piece(i):
-            return traceback(OOM if i == 3 else f"KeyError: {i}", (TOP, HEAD), rank=i % 8)
+            return traceback(f"KeyError: {i}" if i else OOM, (TOP, HEAD), rank=(i + 3) % 8)
         self.assertIn("error[out-of-memory]: rank 3 ", self.judge_flood(piece))
 
     @unittest.skipUnless(os.environ.get("TRAINVET_SLOW"), "set TRAINVET_SLOW=1")

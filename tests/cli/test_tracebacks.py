@@ -222,6 +222,9 @@ class Harmless(EndingTest):
         log = steps(total=40) + "Process Process-3:\n" + traceback("EOFError", (PROCESS, TORCH))
         self.assert_survives(log, "finished")
 
+    def test_a_helper_aborts_and_the_job_goes_on(self):
+        self.assert_survives(steps(1, 30) + "terminate called without an active exception\n" + steps(31, 40))
+
     def test_evaluation_goes_on(self):
         scores = "".join(f"eval step {i}/30 val_loss: 1.{i}\n" for i in range(1, 31))
         self.assert_survives(steps() + traceback("ValueError: no boxes", (HEAD,)) + scores)

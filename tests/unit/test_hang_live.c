@@ -7,8 +7,8 @@
 #include "trainvet/rules.h"
 
 #define TRACEBACK(prefix, function)                                                                          \
-    prefix "Traceback (most recent call last):\n" prefix "  File \"train.py\", line 9, in " function "\n" prefix \
-           "    main()\n" prefix "ZeroDivisionError: division by zero\n"
+    prefix "Traceback (most recent call last):\n" prefix "  File \"train.py\", line 9, in " function         \
+           "\n" prefix "    main()\n" prefix "ZeroDivisionError: division by zero\n"
 
 struct verdict {
     const char *rule; /* "" if there is no error */
@@ -25,7 +25,8 @@ static struct verdict judge_with(int steps, const char *tail, struct live_state 
     text_printf(&log, "%s", tail);
     struct run *run = run_from_text(log.data, NULL);
     struct error error;
-    struct diagnosis *diagnosis = judge_run(run, &(struct judge_options){.stall_after = stall_after}, &live, &error);
+    struct diagnosis *diagnosis =
+        judge_run(run, &(struct judge_options){.stall_after = stall_after}, &live, &error);
     struct verdict verdict = {"", false, 0, diagnosis->status};
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
         const struct finding *finding = diagnosis->findings[i];
@@ -33,7 +34,8 @@ static struct verdict judge_with(int steps, const char *tail, struct live_state 
             continue;
         assert_string_equal(verdict.rule, "");
         const cJSON *stalled = cJSON_GetObjectItem(finding->evidence, "stalled_seconds");
-        verdict = (struct verdict){finding->rule, finding->tentative, stalled ? stalled->valuedouble : 0, verdict.status};
+        verdict = (struct verdict){finding->rule, finding->tentative, stalled ? stalled->valuedouble : 0,
+                                   verdict.status};
     }
     diagnosis_free(diagnosis);
     run_free(run);
@@ -49,7 +51,8 @@ static struct verdict judge(int steps, const char *tail, struct live_state live)
 /* A job with a step every 2 s that has printed nothing for this long. */
 static struct live_state silent(double seconds)
 {
-    return (struct live_state){.running_for = 100 + seconds, .silent_for = seconds, .stalled_for = seconds, .longest_wait = 2};
+    return (struct live_state){
+        .running_for = 100 + seconds, .silent_for = seconds, .stalled_for = seconds, .longest_wait = 2};
 }
 
 static struct live_state exited(struct live_state live, int status)
@@ -114,7 +117,8 @@ static void a_stall_after_an_exception_belongs_to_it(void **state)
 static void a_followed_log_that_has_ended_does_not_stall(void **state)
 {
     (void)state;
-    struct verdict verdict = judge(40, TRACEBACK("", "<module>") "['python'] exits with return code = 1\n", silent(9000));
+    struct verdict verdict =
+        judge(40, TRACEBACK("", "<module>") "['python'] exits with return code = 1\n", silent(9000));
     assert_string_equal(verdict.rule, "zero-division");
     assert_true(verdict.stalled == 0);
     assert_string_equal(judge(40, "Terminated\n", silent(9000)).rule, "preempted");

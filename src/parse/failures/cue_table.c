@@ -22,6 +22,7 @@ static const struct cue_row rows[] = {
     {{"exitcode", "^exitcode *: (?<status>-?\\d+) \\(pid: (?<pid>\\d+)", "exitcode  : -9 (pid: 4121)"}, CUE_EXIT_CODE},
     {{"Missing ranks:", "^Missing ranks:$", "Missing ranks:"}, CUE_MISSING},
     {{"Stalled ranks:", "Stalled ranks:$", "Stalled ranks:"}, CUE_MISSING},
+    {{"ERROR LOG DETAIL", "-- ?ERROR LOG DETAIL ?--", "------------ ERROR LOG DETAIL ------------"}, CUE_COPY},
     {{"frame #", "^frame #\\d+: ", "frame #3: clone + 0x44 (0x7f00 in /lib/libc.so.6)"}, CUE_C_FRAME},
     {{"paddle::", "^\\d+ +.*paddle::", "0   paddle::framework::SignalHandle(char const*, int)"}, CUE_C_FRAME},
     {{"phi::", "^\\d+ +.*phi::", "2   void phi::ConvKernel<float>()"}, CUE_C_FRAME},

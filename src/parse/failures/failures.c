@@ -9,66 +9,12 @@
 enum {
     FAILURE_BUDGET = 30000, /* for the whole run: about 20 MB */
     FAILURES_PAST_BUDGET = 4,
-    FAULT_TABLES = 4,
     LONGEST_HOST = 120,
     RANK_DIGITS = 6,
+    COPY_BYTES = 3000,
     DUMP_LINES = 200,
     NEIGHBOURING_LINES = 12, /* stacks and advice this close to a failure are part of it */
 };
-
-static struct signature_set *compile(const struct table *table)
-{
-    return signature_set_new(table->rows, table->count, table->row_size);
-}
-
-/* One set for several tables, of the first `row_size` bytes of each row. The caller frees `*rows`. */
-static struct signature_set *compile_joined(const struct table *const *parts, size_t part_count,
-                                            size_t row_size, void **rows)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < part_count; i++)
-        count += parts[i]->count;
-    char *next = *rows = xcalloc(count, row_size);
-    for (size_t i = 0; i < part_count; i++)
-        for (size_t row = 0; row < parts[i]->count; row++)
-            next = mempcpy(next, (const char *)parts[i]->rows + row * parts[i]->row_size, row_size);
-    return signature_set_new(*rows, count, row_size);
-}
-
-struct failure_tables *failure_tables_new(void)
-{
-    static const struct table *const parts[] = {&report_table,    &resource_table, &peer_table,
-                                                &exception_table, &mark_table,     &cue_table};
-    struct failure_tables *tables = xcalloc(1, sizeof *tables);
-    tables->faults = compile_joined(parts, FAULT_TABLES, sizeof(struct fault_row), &tables->fault_rows);
-    tables->keywords =
-        compile_joined(parts, COUNT_OF(parts), sizeof(struct signature), &tables->keyword_rows);
-    tables->figures = compile(&figure_table);
-    tables->marks = compile(&mark_table);
-    tables->cues = compile(&cue_table);
-    return tables;
-}
-
-void failure_tables_free(struct failure_tables *tables)
-{
-    if (!tables)
-        return;
-    signature_set_free(tables->faults);
-    signature_set_free(tables->keywords);
-    signature_set_free(tables->figures);
-    signature_set_free(tables->marks);
-    signature_set_free(tables->cues);
-    python_clear(&tables->python);
-    regex_free(tables->mention);
-    free(tables->fault_rows);
-    free(tables->keyword_rows);
-    free(tables);
-}
-
-bool failure_tables_want(const struct failure_tables *tables, struct span skeleton)
-{
-    return signature_set_wants(tables->keywords, skeleton) || span_has(skeleton, "^C");
-}
 
 struct failure_reader *failure_reader_new(struct failure_tables *tables, struct recorder *recorder)
 {
@@ -92,6 +38,7 @@ void leave_segment(struct failure_reader *reader)
     failure_free(reader->latest);
     reader->latest = NULL;
     forget_workers(reader);
+    reader->copy_left = 0;
     reader->watch.failed = reader->watch.died = reader->watch.forced = false;
 }
 
@@ -175,6 +122,9 @@ static bool follow_cue(struct failure_reader *reader, const struct line *line,
         stream->in_summary = true;
         stream->entry_rank = rank_in(match->regex, "rank");
         stream->entry_local = rank_in(match->regex, "local");
+    } else if (cue == CUE_COPY) {
+        reader->copy_left = COPY_BYTES;
+        reader->copied_rank = reader->latest ? reader->latest->local_rank : NO_RANK;
     } else if (cue == CUE_MISSING) {
         reader->missing_at = line->number;
     } else if (cue == CUE_EXIT_CODE) {
@@ -254,7 +204,9 @@ static bool read_tail(struct stream *stream, const struct line *line)
 static bool read_line(struct failure_reader *reader, const struct line *line, struct span text)
 {
     struct signature_match match = {0};
-    const struct cue_row *row = signature_next(reader->tables->cues, text, &match) ? match.row : NULL;
+    bool has_keyword = failure_tables_want(reader->tables, text);
+    const struct cue_row *row =
+        has_keyword && signature_next(reader->tables->cues, text, &match) ? match.row : NULL;
     bool has_frames = row && (row->cue == CUE_FRAMES || find_header(text).start);
     if (row && !has_frames && row->cue != CUE_BARE)
         return follow_cue(reader, line, &match);
@@ -266,7 +218,8 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
     if (read_summary(stream, text) || read_missing_rank(reader, line))
         return true;
     bool in_tail = stream && stream->tail > 0 && !stream->open_ended;
-    struct failure *failure = read_message(reader, text, row && row->cue == CUE_BARE && !in_tail);
+    struct failure *failure =
+        has_keyword ? read_message(reader, text, row && row->cue == CUE_BARE && !in_tail) : NULL;
     if (failure) {
         bool claimed = !is_glued(text, failure);
         take_message(reader, stream, line, failure);
@@ -274,8 +227,9 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
     }
     if (read_tail(stream, line))
         return true;
-    read_marks(reader, line);
-    return false;
+    read_marks(reader, line, has_keyword);
+    /* Copied steps would count twice, and seem to start over. */
+    return reader->copy_left > 0;
 }
 
 struct failure_verdict failure_reader_line(struct failure_reader *reader, const struct line *line)
@@ -290,5 +244,7 @@ struct failure_verdict failure_reader_line(struct failure_reader *reader, const 
     bool claimed = text.length > 0 && read_line(reader, line, text);
     if (claimed && reader->latest && line->number - reader->latest->last_line <= NEIGHBOURING_LINES)
         reader->latest->last_line = line->number;
-    return (struct failure_verdict){claimed, reader->streams.count > 0 || watch_listens(reader, line)};
+    reader->copy_left -= reader->copy_left > line->raw.length ? line->raw.length + 1 : reader->copy_left;
+    return (struct failure_verdict){claimed, reader->streams.count > 0 || reader->copy_left > 0 ||
+                                                 watch_listens(reader, line)};
 }

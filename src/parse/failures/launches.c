@@ -22,6 +22,8 @@ void watch_failure(struct failure_reader *reader, const struct failure *failure,
     }
     /* A rank's prefix shows that other processes write here too, and may still be starting. */
     bool shares_file = line->rank_source == RANK_FROM_LOCAL || line->rank_source == RANK_FROM_GLOBAL;
+    if (failure->proof == PROOF_CLOSING)
+        reader->copy_left = 0;
     if (failure->proof == PROOF_CLOSING || failure->fault == FAULT_CHILD_FAILED)
         watch->supervised = false;
     else if (failure->flags & LAUNCHER_TEARDOWN || (shares_file && line->rank != NO_RANK))
@@ -131,18 +133,18 @@ static void begin_launch(struct failure_reader *reader, const struct line *line)
     reader->watch.supervised = false;
 }
 
-void read_marks(struct failure_reader *reader, const struct line *line)
+void read_marks(struct failure_reader *reader, const struct line *line, bool has_keyword)
 {
     struct launch_watch *watch = &reader->watch;
     bool is_opening = repeats_opening(reader, line);
     struct signature_match match = {0};
     const struct mark_row *row =
-        signature_next(reader->tables->marks, trimmed(line->text), &match) ? match.row : NULL;
+        has_keyword && signature_next(reader->tables->marks, trimmed(line->text), &match) ? match.row : NULL;
     if (row && row->mark == MARK_FINISH) {
         add_mark(reader, line, EVENT_FINISH, NAN);
         return;
     }
-    if (!row && !is_opening)
+    if ((!row && !is_opening) || (reader->copy_left > 0 && !(row && row->mark <= MARK_LAUNCHER)))
         return;
     enum mark mark = row ? row->mark : MARK_START_UP;
     uint64_t bit = mark != MARK_START_UP ? (uint64_t)1 << (match.next_row - 1) : 0;

@@ -212,6 +212,8 @@ void attribute(const struct failure_reader *reader, struct failure *failure, con
             failure->local_rank = line->local_rank;
         if (failure->task == NO_RANK)
             failure->task = line->task;
+        if (reader->copy_left > 0 && failure->local_rank == NO_RANK)
+            failure->local_rank = reader->copied_rank;
     }
     if (!failure->host && line->host.length > 0 && !span_has(line->host, "pid="))
         failure->host = quotable(line->host, LONGEST_NAME);

@@ -30,7 +30,11 @@ static bool names_secret(struct span word)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (ends_with(word, endings[i]))
             return true;
-    return span_is(word, "sig");
+    /* A plain key is a dict's, unless what follows is long and has digits. */
+    const char *value = word.start + word.length + strspn(word.start + word.length, "'\" =:");
+    size_t length = strcspn(value, "'\" .,/");
+    return span_is(word, "sig") ||
+           (span_is(word, "key") && length >= LEAST_TOKEN && strcspn(value, "0123456789") < length);
 }
 
 /* The tokens of Hugging Face, OpenAI, GitHub, GitLab, Slack, AWS, Google and W&B, and any JWT. */
@@ -88,6 +92,12 @@ static void cut_environment(char *text)
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         char *dump = strstr(text, openings[i]);
         if (dump)
+            memcpy(dump, "...", 4);
+    }
+    /* Any dict whose first key is in capitals, as a variable's name is. */
+    for (char *dump = strstr(text, "{'"); dump; dump = strstr(dump + 1, "{'")) {
+        size_t name = strspn(dump + 2, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+        if (name > 0 && !is_digit(dump[2]) && strncmp(dump + 2 + name, "': '", 4) == 0)
             memcpy(dump, "...", 4);
     }
 }

@@ -2,22 +2,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "parse/failures/quote.h"
 #include "parse/failures/reader.h"
 
 enum {
     LONGEST_CLASS = 80,
+    LONGEST_PATH = 300,
+    LONGEST_CODE = 120,
     SHORT_TAIL = 12, /* lines of advice after a message */
     LONG_TAIL = 120, /* Paddle and TensorFlow put a whole stack before the message */
 };
+
+void set_frame(struct failure *failure, struct span path, struct span line)
+{
+    char *safe = quotable(path, LONGEST_PATH);
+    failure->at = xsprintf("%s:%.*s", safe, (int)line.length, line.start);
+    free(safe);
+}
 
 void apply_traceback(const struct traceback *traceback, struct failure *failure)
 {
     failure->flags |= FAILURE_TRACED;
     failure->first_line = traceback->first_line;
     if (traceback->path && traceback->line)
-        failure->at = xsprintf("%s:%s", traceback->path, traceback->line);
+        set_frame(failure, span_of(traceback->path), span_of(traceback->line));
     if (failure->at && traceback->code && !traceback->interleaved)
-        failure->code = xstrdup(traceback->code);
+        failure->code = quotable_code(span_of(traceback->code), LONGEST_CODE);
     if (traceback->settings & SETTING_UNFLUSHED)
         failure->flags |= FAILURE_UNFLUSHED;
 
@@ -103,8 +113,11 @@ static void fold(struct failure_reader *reader, struct stream *stream, struct fa
     if (stream->link == LINK_INNER || (!is_copy && outranks(later, first))) {
         take_meaning(reader, first, later, line);
     } else {
-        if (!first->at && later->at)
-            first->at = xstrdup(later->at);
+        if (!first->at) {
+            first->at = later->at;
+            first->code = later->code;
+            later->at = later->code = NULL;
+        }
         failure_free(later);
     }
     watch_failure(reader, first, line);

@@ -40,6 +40,8 @@ struct failure_reader {
     struct failure *latest; /* held */
     struct launch_watch watch;
     uint32_t missing_at; /* the latest line of Horovod's list of missing ranks; 0 if there is none */
+    size_t copy_left;    /* bytes still to come of a launcher's copy of a worker's log */
+    int copied_rank;     /* that worker's local rank */
 
     /* The workers that a launcher has named since it last started them. */
     struct index workers;
@@ -89,13 +91,14 @@ void abandon_traceback(struct failure_reader *reader, struct stream *stream);
 /* Ends the stream's traceback with this exception. */
 void raise_exception(struct failure_reader *reader, struct stream *stream, const struct line *line,
                      const struct raised *raised);
+void set_frame(struct failure *failure, struct span path, struct span line);
 /* Gives the failure the traceback's frame and what its settings prove. */
 void apply_traceback(const struct traceback *traceback, struct failure *failure);
 
 /* launches.c */
 
 /* Starts a new launch, or notes a finish, if the line marks one. */
-void read_marks(struct failure_reader *reader, const struct line *line);
+void read_marks(struct failure_reader *reader, const struct line *line, bool has_keyword);
 void watch_failure(struct failure_reader *reader, const struct failure *failure, const struct line *line);
 /* Counts the worker that a launcher's line names by its `pid`. */
 void count_worker(struct failure_reader *reader, struct failure *failure, const struct regex *regex);

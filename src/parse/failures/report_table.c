@@ -7,9 +7,9 @@
     "(?<signal>Killed|Terminated|Hangup|Aborted|Segmentation fault|Bus error|Floating[ -]point exception"    \
     "|Illegal instruction|User defined signal [12]|CPU time limit exceeded|File size limit exceeded)"
 /* The shell's report: alone on its line, glued to a bar, or after "job.sh: line 4: 812". */
-#define SHELL_REPORT(words)                                                                                     \
-    "(?:(?:^|[\\]\\d]|: line \\d+: +\\d+ )(?=[A-Z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
-    ")"                                                                                                         \
+#define SHELL_REPORT(words)                                                                                          \
+    "(?:(?:^|[\\]\\d]|: line \\d+: +\\d+ )(?=[A-Z][a-z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
+    ")"                                                                                                              \
     "(?:: \\d+)?(?: *\\(core dumped\\)| *$|  +\\S)"
 
 /* clang-format off */

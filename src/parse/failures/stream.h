@@ -38,7 +38,7 @@ struct traceback {
     size_t frame_indent;
     bool after_frame;         /* the next line is a frame's source */
     bool wants_code;          /* the latest frame is the user's, and its source is still to come */
-    char *path, *line, *code; /* the innermost of the user's frames */
+    char *path, *line, *code; /* the innermost of the user's frames, as printed */
     uint64_t seen[REMEMBERED_FRAMES];
     size_t seen_count;
     struct text wrapped; /* the start of a path that rich broke over lines */

@@ -49,6 +49,7 @@ enum cue {
     CUE_ENTRY,     /* an entry's `rank` and `local` */
     CUE_EXIT_CODE, /* an entry's `status` */
     CUE_MISSING,   /* Horovod goes on to list the ranks that the others wait for */
+    CUE_COPY,      /* Paddle's launcher goes on to copy the end of the failed worker's log */
 };
 
 struct cue_row {

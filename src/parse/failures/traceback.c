@@ -2,12 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "parse/failures/quote.h"
 #include "parse/failures/reader.h"
 
 enum {
-    LONGEST_PATH = 300,
-    LONGEST_CODE = 120,
+    LONGEST_PIECE = 1024,
     MAX_STRAYS = 30, /* other lines in a row before a traceback counts as cut off */
     MAX_OPEN = 4096,
 };
@@ -75,16 +73,13 @@ static bool lies_deeper(struct traceback *traceback, const struct frame *frame)
     return true;
 }
 
-static void replace(char **string, struct span text, size_t limit)
+/* Most frames give way to a deeper one, so the text is only made safe when a failure takes it. */
+static void replace(char **string, struct span text)
 {
     free(*string);
-    *string = text.length > 0 ? quotable(text, limit) : NULL;
-}
-
-static void keep_code(struct traceback *traceback, struct span text)
-{
-    free(traceback->code);
-    traceback->code = text.length > 0 ? quotable_code(text, LONGEST_CODE) : NULL;
+    *string = text.length > 0
+                  ? xstrndup(text.start, text.length < LONGEST_PIECE ? text.length : LONGEST_PIECE)
+                  : NULL;
 }
 
 static void add_frame(struct python *python, struct traceback *traceback, const struct line *line,
@@ -102,9 +97,9 @@ static void add_frame(struct python *python, struct traceback *traceback, const 
     traceback->after_frame = true;
     traceback->wants_code = is_user_code(python, frame->path) && lies_deeper(traceback, frame);
     if (traceback->wants_code) {
-        replace(&traceback->path, frame->path, LONGEST_PATH);
-        replace(&traceback->line, frame->line, LONGEST_PATH);
-        keep_code(traceback, (struct span){0});
+        replace(&traceback->path, frame->path);
+        replace(&traceback->line, frame->line);
+        replace(&traceback->code, (struct span){0});
     }
 }
 
@@ -113,9 +108,7 @@ static void add_dumped_frame(struct python *python, struct failure *failure, con
 {
     if (failure->at || !is_user_code(python, frame->path))
         return;
-    char *path = quotable(frame->path, LONGEST_PATH);
-    failure->at = xsprintf("%s:%.*s", path, (int)frame->line.length, frame->line.start);
-    free(path);
+    set_frame(failure, frame->path, frame->line);
 }
 
 /* IPython marks the line with "---> 12 code", rich with "│ ❱ 12 │ code". */
@@ -129,9 +122,9 @@ static bool read_marked_code(struct traceback *traceback, struct span text)
     if (number.length == 0 || digits + number.length > text.start + text.length)
         return false;
     if (traceback->wants_code) {
-        replace(&traceback->line, number, LONGEST_PATH);
+        replace(&traceback->line, number);
         bool is_boxed = text.start[0] != '-';
-        keep_code(traceback, is_boxed ? (struct span){0} : rest_from(text, digits + number.length));
+        replace(&traceback->code, is_boxed ? (struct span){0} : rest_from(text, digits + number.length));
     }
     traceback->wants_code = false;
     return true;
@@ -146,7 +139,7 @@ static void read_box_row(struct python *python, struct traceback *traceback, con
         inside.length -= strlen("│");
     inside = trimmed(inside);
     struct text *wrapped = &traceback->wrapped;
-    if (inside.length == 0 || wrapped->length > LONGEST_PATH)
+    if (inside.length == 0 || wrapped->length > LONGEST_PIECE)
         wrapped->length = 0;
     if (wrapped->length == 0 && span_starts(inside, "/"))
         text_printf(wrapped, "│ ");
@@ -203,7 +196,7 @@ static bool read_body(struct failure_reader *reader, struct stream *stream, cons
         indent > traceback->frame_indent || (traceback->after_frame && traceback->frame_indent == 0);
     if (traceback->frames > 0 && is_source && !span_has(text, "%|")) {
         if (traceback->after_frame && traceback->wants_code && traceback->line && !is_digit(text.start[0]))
-            keep_code(traceback, text);
+            replace(&traceback->code, text);
         traceback->after_frame = false;
         return true;
     }

@@ -71,7 +71,7 @@ static void mark_aftermath(struct ending *ending)
             is_aftermath(&history, sighting) ||
             (sighting->rank != NO_RANK && is_death_throe(declines[sighting->rank], sighting->failure));
         enum fault fault = sighting->failure->fault;
-        if (sighting->aftermath || sighting->failure->proof == PROOF_HINT)
+        if (sighting->aftermath || sighting->is_hint)
             continue;
         if (sighting->rank != NO_RANK && decline_of(sighting->failure) > declines[sighting->rank])
             declines[sighting->rank] = decline_of(sighting->failure);
@@ -136,7 +136,7 @@ static const struct sighting *best_of(const struct ending *ending, const struct 
     const struct sighting *best = NULL;
     for (const struct sighting *sighting = ending->sightings;
          sighting < ending->sightings + ending->sighting_count; sighting++) {
-        bool is_hint = sighting->failure->proof == PROOF_HINT;
+        bool is_hint = sighting->is_hint;
         bool qualifies =
             explained ? is_hint && explains(ending, sighting->failure, explained->failure) : !is_hint;
         if (qualifies && !sighting->aftermath && (!best || precedes(sighting, best)))

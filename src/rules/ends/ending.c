@@ -54,10 +54,15 @@ static bool took_every_step(const struct launch *launch, const struct progress *
 
 static bool has_completed(const struct launch *launch, const struct progress *lead)
 {
+    const struct event *stop = NULL;
     for (size_t i = 0; i < launch->event_count; i++) {
         const struct event *event = launch->events[i];
-        if (event->kind == EVENT_FINISH &&
-            (!lead || event->at.file != lead->last.file || event->at.line + CLOSING_LINES >= lead->last.line))
+        if (lead && event->at.file == lead->last.file && event->at.line + CLOSING_LINES < lead->last.line)
+            continue;
+        /* A `finally` prints its finish line after a Ctrl-C or a signal too. */
+        if (event->failure && fault_tier(event->failure->fault) == TIER_OUTSIDE)
+            stop = event;
+        if (event->kind == EVENT_FINISH && !(stop && stop->at.file == event->at.file))
             return true;
     }
     return lead && took_every_step(launch, lead);
@@ -75,7 +80,8 @@ static void add_exit_status(struct ending *ending)
     failure->figures[signal ? FIGURE_SIGNAL : FIGURE_STATUS] = signal ? signal : live->exit_status;
     failure->first_line = failure->line = UINT32_MAX;
     ending->unspoken = failure;
-    struct sighting sighting = {failure, {.time = NAN, .epoch = NAN, .step = NO_STEP}, NO_RANK, false};
+    struct sighting sighting = {
+        .failure = failure, .at = {.time = NAN, .epoch = NAN, .step = NO_STEP}, .rank = NO_RANK};
     APPEND(ending->sightings, ending->sighting_count, sighting);
 }
 

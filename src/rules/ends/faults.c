@@ -106,8 +106,7 @@ static const struct fault_story stories[FAULT_COUNT] = {
         "message), and do not resume from the file that was being written"},
 
     [FAULT_TRANSPORT] = {"network-fault", "hit a network error in NCCL or Gloo",
-        "at start-up, set NCCL_SOCKET_IFNAME, check `ulimit -l`, and on RoCE try NCCL_IB_GID_INDEX=3; in mid-run, have "
-        "the link between these hosts checked"},
+        "set NCCL_SOCKET_IFNAME to the right interface, check `ulimit -l`, and on RoCE try NCCL_IB_GID_INDEX=3"},
     [FAULT_NCCL_ERROR] = {"network-fault", "got an error from NCCL", CHECK_NETWORK},
     [FAULT_CONNECTION_LOST] = {"network-fault", "lost the connection to a peer", FIND_PEER},
     [FAULT_PEER_GONE] = {"crash", "lost a peer", FIND_PEER},

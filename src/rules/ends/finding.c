@@ -24,7 +24,7 @@ static char *describe_subject(const struct ending *ending)
     }
     rank_list_settle(&ranks);
     bool has_peers = ending->world_size > 1 || ending->cause->failure->flags & FAILURE_REPRINT;
-if (ranks.count > 0 && has_peers)
+    if (ranks.count > 0 && has_peers)
         return rank_list_take(&ranks);
     free(ranks.ranks);
     if (tracebacks > 1)
@@ -86,6 +86,8 @@ static const char *advice_for(const struct rule_context *context, const struct e
                "set has at least one batch for each GPU";
     if (ending->fault == FAULT_EXCEPTION && !isnan(failure->figures[FIGURE_WORKER]))
         return "the data set raised this, perhaps for one bad sample; with num_workers=0 it can be debugged in place";
+    if (ending->fault == FAULT_TRANSPORT && ending->lead)
+        return "the network worked until now, so have the link between these hosts checked, and resume on other nodes";
     if (same_text(failure->exception, "ModuleNotFoundError") || same_text(failure->exception, "ImportError"))
         return "check that the job runs in the environment you meant, on every node, and that the package's version fits";
     if (ending->fault == FAULT_EXCEPTION && ending->culprit != NO_RANK && ending->world_size > 1 &&
@@ -108,14 +110,15 @@ void report_cause(struct rule_context *context)
     finding->tentative = ending->tentative;
     finding->exception = told->exception ? xstrdup(told->exception) : NULL;
     /* A launcher's own frames show only where it started the worker. */
-bool has_frame = told->at && !(told->flags & FAILURE_REPORT);
-finding->at = has_frame ? xstrdup(told->at) : NULL;
+    bool has_frame = told->at && !(told->flags & FAILURE_REPORT);
+    finding->at = has_frame ? xstrdup(told->at) : NULL;
     if (ending->teller != ending->cause && !tells_cause(ending, ending->teller))
         finding_quote(finding, ending->cause->failure->message);
     finding_quote(finding, has_frame ? told->code : NULL);
     finding_quote(finding, told->message);
     note_figures(finding, ending);
     note_circumstances(finding, ending);
+    note_dissent(finding, ending);
     note_victims(finding, ending);
     note_blame(finding, ending);
     note_checkpoint(finding, ending);

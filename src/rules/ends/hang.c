@@ -16,8 +16,8 @@ enum {
     START_UP_EXCEPTION_PATIENCE = 120, /* libraries print tracebacks while importing, and go on */
     RHYTHM_FACTOR = 5,
     LEAST_RECORDS = 3,
-    TIME_ZONE_STEP = 30 * 60,
-    WIDEST_TIME_ZONE = 14 * 3600,
+    HOUR = 3600,
+    WIDEST_TIME_ZONE = 14 * HOUR,
 };
 
 static bool has_rhythm(const struct ending *ending)
@@ -34,6 +34,13 @@ static double live_rhythm(const struct live_state *live)
 static bool is_stop(enum fault fault)
 {
     return fault_tier(fault) == TIER_OUTSIDE || fault_tier(fault) == TIER_STOPPED;
+}
+
+/* The launcher's or scheduler's clock may be in another zone than the job's logger. */
+static bool may_be_time_zone(double silence, double usual)
+{
+    double step = silence > 3 * HOUR ? HOUR / 2.0 : HOUR;
+    return silence >= HOUR && silence < WIDEST_TIME_ZONE + usual && fmod(silence, step) < usual;
 }
 
 /* Seconds from the last line with a time to the first failure's; 0 if the log cannot tell. */
@@ -62,11 +69,9 @@ static double silence_before_end(const struct ending *ending)
     double silence = end && last_step_is_timed ? end->time - fmax(heard, lead ? lead->last.time : NAN) : NAN;
     if (!(silence > 0))
         return 0;
-    /* Slurm's clock may be in another time zone than the job's. */
-    double usual = SCHEDULER_PATIENCE + (lead ? lead->longest_gap : 0);
-    bool may_be_zone = end->flags & FAILURE_ZONELESS && silence < WIDEST_TIME_ZONE + usual &&
-                       fmod(silence, TIME_ZONE_STEP) < usual;
-    return may_be_zone ? 0 : silence;
+    double usual = (end->flags & FAILURE_ZONELESS ? SCHEDULER_PATIENCE : WATCHED_PATIENCE) +
+                   (lead ? lead->longest_gap : 0);
+    return may_be_time_zone(silence, usual) ? 0 : silence;
 }
 
 /* The last line was an epoch's last, an evaluation or a checkpoint, and long pauses come there. */

@@ -17,6 +17,7 @@ struct sighting {
     struct where at;
     int rank;       /* global; NO_RANK if the log does not settle it */
     bool aftermath; /* it follows from a stop or a failure that was printed before it */
+    bool is_hint;   /* it can explain a vaguer failure, but is none by itself */
 };
 
 struct ending {
@@ -35,8 +36,11 @@ struct ending {
     const struct sighting *teller; /* the sighting of the cause that has a traceback, or else the cause */
     enum fault fault;              /* the cause's, unless comparing the ranks shows another */
     int culprit;
-    bool tentative;           /* a live job may still go on */
-    struct failure *unspoken; /* owned: what the exit status says when the log says nothing */
+    bool culprit_is_silent;          /* it is blamed only for being the one rank that did not time out */
+    const struct sighting *views[2]; /* one rank of each side, if they disagree */
+    int workers;                     /* the most that one launcher names */
+    bool tentative;                  /* a live job may still go on */
+    struct failure *unspoken;        /* owned: what the exit status says when the log says nothing */
 
     double silence; /* seconds without progress before the job was stopped, or until now; 0 if unknown */
     bool hung;      /* that silence was too long, and no failure explains it */
@@ -61,8 +65,17 @@ void find_cause(struct ending *ending);
 /* Whether `other` is the cause told again, by the same rank or another. */
 bool tells_cause(const struct ending *ending, const struct sighting *other);
 
-/* blame.c */
+/* identity.c: sets each sighting's `rank`, and widens `world_size`. */
 void resolve_ranks(struct ending *ending);
+
+/* dissent.c */
+
+/* True if the ranks disagree. Sets `views`, and `culprit` if one stands alone against several. */
+bool find_dissent(struct ending *ending);
+void note_dissent(struct finding *finding, const struct ending *ending);
+
+/* blame.c */
+
 /* Sets `culprit`, and `fault` if the ranks turn out to disagree. */
 void find_culprit(struct ending *ending);
 /* The one rank that is a step behind all the others, or NO_RANK. */
@@ -84,6 +97,8 @@ struct rank_list {
 void rank_list_add(struct rank_list *list, int rank);
 /* Sorts the list and drops repeats. */
 void rank_list_settle(struct rank_list *list);
+/* The list's only rank, or NO_RANK. Frees the list. */
+int rank_list_sole(struct rank_list *list);
 /* "rank 2" or "ranks 0-1,3" for a settled list, which it frees. */
 char *rank_list_take(struct rank_list *list);
 /* How far the rank got, or else the launch; NULL if nothing trained. */

@@ -102,6 +102,10 @@ void note_figures(struct finding *finding, const struct ending *ending)
 void note_circumstances(struct finding *finding, const struct ending *ending)
 {
     const struct sighting *teller = ending->teller;
+    if (ending->culprit_is_silent)
+        finding_note(finding, "rank %d is suspected because it alone reported no timeout", ending->culprit);
+    else if (ending->fault == FAULT_TIMEOUT && ending->culprit == NO_RANK)
+        finding_note(finding, "a rank that times out is one that waited; the log does not show for whom");
     if (finding->at && teller->rank != NO_RANK && ending->culprit != NO_RANK &&
         teller->rank != ending->culprit)
         finding_note(finding, "that frame is rank %d's, not rank %d's", teller->rank, ending->culprit);
@@ -118,7 +122,7 @@ static bool add_victims(struct text *text, const struct ending *ending, enum tie
          sighting < ending->sightings + ending->sighting_count; sighting++) {
         bool is_culprit = sighting->rank != NO_RANK && sighting->rank == ending->culprit;
         if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller ||
-            sighting->failure->proof == PROOF_HINT)
+            sighting->is_hint)
             continue;
         rank_list_add(&ranks, sighting->rank);
         any = true;

@@ -27,6 +27,14 @@ void rank_list_settle(struct rank_list *list)
     list->count = kept;
 }
 
+int rank_list_sole(struct rank_list *list)
+{
+    rank_list_settle(list);
+    int rank = list->count == 1 ? list->ranks[0] : NO_RANK;
+    free(list->ranks);
+    return rank;
+}
+
 static void add_ranges(struct text *text, const struct rank_list *list)
 {
     enum {
@@ -99,6 +107,10 @@ static const char *words_for(const struct ending *ending, const struct fate *fat
         return "was stopped by the launcher";
     if (sighting && ending->cause)
         return story_of(sighting->failure->fault)->deed;
+    /* The launcher lists the workers that failed, and names the others only as it stops them. */
+    if (ending->status == STATUS_FAILED && ending->culprit != NO_RANK &&
+        ending->workers == ending->world_size)
+        return "was stopped by the launcher";
     if (ending->status == STATUS_FINISHED)
         return "finished";
     return fate->printed ? "printed no error" : "not named in the log";
@@ -143,7 +155,7 @@ static struct fate *gather_fates(const struct ending *ending)
         fates[rank].words = words_for(ending, &fates[rank]);
         known += fates[rank].printed || fates[rank].sighting;
     }
-    if (known > 1)
+    if (known > 1 || (known == 1 && ending->workers == ending->world_size))
         return fates;
     free(fates);
     return NULL;

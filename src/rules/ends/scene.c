@@ -1,0 +1,175 @@
+#include "rules/ends/scene.h"
+
+#include <math.h>
+
+enum {
+    FEW_RECORDS = 2,      /* a closing line, and a bar's last draw */
+    SOME_RECORDS = 12,    /* more than stray lines; Python flushes stdout before a traceback of its own */
+    BUFFER_RECORDS = 200, /* 8 KB of short lines */
+    CLOCK_SLACK = 60,
+    GRACE_PERCENT = 5, /* of its steps, that a job may take between the scheduler's SIGTERM and its SIGKILL */
+};
+
+bool is_routine(const struct failure *failure)
+{
+    return failure->fault == FAULT_TERMINATED && !(failure->flags & FAILURE_REPORT);
+}
+
+static double records_after(const struct progress *lead, const struct event *event)
+{
+    if (!lead || lead->last.line <= event->failure->line)
+        return 0;
+    double span = lead->last.progress - lead->first.progress;
+    if (lead->first.line > event->failure->line || !(span > 0))
+        return (double)lead->records;
+    double left = lead->last.progress - fmax(event->at.progress, lead->first.progress);
+    return (double)(lead->records - 1) * fmin(left / span, 1);
+}
+
+/* How many records may follow something that was caught before it is clear that the job went on. */
+static double records_after_caught(const struct scene *scene, const struct event *event, bool is_flushed)
+{
+    const struct failure *failure = event->failure;
+    if (failure->fault == FAULT_EXCEPTION) {
+        bool is_over = scene->ending->completed && scene->lead->last.line > scene->finish_line;
+        if (!scene->supervised && (is_over || !scene->shared))
+            return 0;
+    } else if (fault_tier(failure->fault) <= TIER_OWN && failure->proof > PROOF_HINT) {
+        /* What appears only as the launcher stops the job was in a buffer. */
+        if (!(scene->stopped_at > event->at.progress))
+            return BUFFER_RECORDS;
+        /* The batches that were loaded ahead are still trained on. */
+        if (failure->flags & FAILURE_THREAD)
+            return SOME_RECORDS;
+    }
+    return scene->supervised && !is_flushed && failure->proof > PROOF_HINT ? SOME_RECORDS : FEW_RECORDS;
+}
+
+/* The workers are gone by now, so only the launcher's own copy of their tagged lines can be in a buffer. */
+static double records_after_closing(const struct progress *lead, const struct failure *failure,
+                                    bool is_flushed)
+{
+    if (failure->flags & FAILURE_SPAWNER && is_flushed)
+        return FEW_RECORDS;
+    return lead->rank == NO_RANK && lead->first.line < failure->line ? SOME_RECORDS : BUFFER_RECORDS;
+}
+
+/* How many records may follow a failure that ends the job: those in a buffer, and those of other ranks. */
+static double records_in_flight(const struct scene *scene, const struct event *event)
+{
+    const struct failure *failure = event->failure;
+    const struct progress *lead = scene->lead;
+    bool is_flushed = lead->last.time > event->at.time || lead->last.time > lead->first.time;
+    bool is_scheduler = failure->flags & FAILURE_ZONELESS;
+    if (!is_scheduler && lead->last.time - failure->time > CLOCK_SLACK + lead->longest_gap &&
+        lead->first.time > failure->time)
+        return 0;
+    if (is_scheduler)
+        return fmax(BUFFER_RECORDS, (double)lead->records * GRACE_PERCENT / 100);
+    if (failure->flags & FAILURE_SHELL)
+        return FEW_RECORDS;
+    if (failure->proof == PROOF_CLOSING)
+        return records_after_closing(lead, failure, is_flushed);
+    if (failure->proof <= PROOF_CAUGHT || is_routine(failure))
+        return records_after_caught(scene, event, is_flushed);
+    /* A process that aborts flushes nothing, so what follows shows that only a helper of the job died. */
+    bool is_alone = !scene->supervised && (!scene->shared || scene->ending->completed);
+    if (failure->proof == PROOF_DEATH && is_alone && !(failure->flags & (FAILURE_TRACED | FAILURE_REPORT)))
+        return FEW_RECORDS;
+    if (failure->proof == PROOF_DEATH || scene->supervised ||
+        (failure->flags & FAILURE_UNFLUSHED && !is_flushed))
+        return BUFFER_RECORDS;
+    bool is_before_start = !scene->shared && lead->first.line > failure->line;
+    return is_flushed || is_before_start || scene->ending->completed ? FEW_RECORDS : SOME_RECORDS;
+}
+
+/* Whether the steps that follow a failure in its file were taken after it, not just flushed after it. */
+static bool trained_on(const struct scene *scene, const struct event *event)
+{
+    double records = records_after(scene->lead, event);
+    if (scene->closing && event < scene->closing)
+        records -= records_after(scene->lead, scene->closing);
+    return records > 0 && records > records_in_flight(scene, event);
+}
+
+static bool evaluated_on(const struct scene *scene, const struct failure *failure)
+{
+    const struct progress *lead = scene->lead;
+    return failure->proof <= PROOF_CAUGHT && !scene->supervised && lead && lead->eval_records > FEW_RECORDS &&
+           lead->last_eval.line > failure->last_line + SOME_RECORDS;
+}
+
+/* The same for steps in another file, where only the clock can tell. */
+static bool trained_on_elsewhere(const struct scene *scene, const struct event *event)
+{
+    const struct progress *lead = scene->ending->lead;
+    if (scene->lead || !lead || event->failure->proof > PROOF_CAUGHT)
+        return false;
+    bool is_near = event->failure->first_line - event->failure->heard.line <= FEW_RECORDS;
+    double time = !isnan(event->failure->time)                          ? event->failure->time
+                  : is_near || event->failure->fault == FAULT_EXCEPTION ? event->failure->heard.time
+                                                                        : NAN;
+    return lead->last.time - time > CLOCK_SLACK + 2 * lead->longest_gap;
+}
+
+bool went_on(const struct scene *scene, const struct event *event)
+{
+    return trained_on(scene, event) || evaluated_on(scene, event->failure) ||
+           trained_on_elsewhere(scene, event);
+}
+
+/* The last report of the job's end after which steps came all the same, so that it was started again. */
+static uint32_t last_restart(const struct scene *scene)
+{
+    bool closes_later = false;
+    for (size_t i = scene->segment->event_count; i-- > 0;) {
+        const struct event *event = &scene->segment->events[i];
+        const struct failure *failure = event->failure;
+        if (!failure)
+            continue;
+        bool is_last_word = failure->proof == PROOF_CLOSING || failure->flags & FAILURE_SHELL;
+        /* A launcher that reports a failed worker and does not go on to its summary has restarted it. */
+        bool is_retried = failure->workers > 0 && failure->flags & FAILURE_BLAMED && !closes_later &&
+                          records_after(scene->lead, event) > FEW_RECORDS;
+        if (is_last_word ? trained_on(scene, event) : is_retried)
+            return failure->line;
+        closes_later |= is_last_word;
+    }
+    return 0;
+}
+
+struct scene scene_of(const struct ending *ending, const struct segment *segment)
+{
+    struct scene scene = {.ending = ending, .segment = segment, .stopped_at = INFINITY};
+    size_t ranks = 0;
+    for (size_t i = 0; i < segment->rank_count; i++) {
+        const struct progress *rank = segment->ranks[i];
+        ranks += rank->rank != NO_RANK;
+        if (rank->records > 0 && (!scene.lead || rank->last.line > scene.lead->last.line))
+            scene.lead = rank;
+    }
+    bool has_rank = ranks == 1 && ending->launch->segment_count > 1;
+    scene.shared = ranks > 1 || (!has_rank && ending->world_size > 1);
+    for (const struct event *event = segment->events; event < segment->events + segment->event_count;
+         event++) {
+        const struct failure *failure = event->failure;
+        if (event->kind == EVENT_FINISH)
+            scene.finish_line = event->at.line;
+        if (!failure)
+            continue;
+        enum tier tier = fault_tier(failure->fault);
+        scene.shared |= failure->flags & FAILURE_REPORT || tier == TIER_WAITING || tier == TIER_PEER;
+        scene.supervised |= failure->flags & FAILURE_REPORT && failure->proof >= PROOF_UNCAUGHT &&
+                            records_after(scene.lead, event) <= FEW_RECORDS;
+        if (failure->flags & FAILURE_SPAWNER && records_after(scene.lead, event) <= BUFFER_RECORDS)
+            scene.stopped_at = fmin(scene.stopped_at, event->at.progress);
+    }
+    scene.restart_line = last_restart(&scene);
+    for (size_t i = 0; i < segment->event_count; i++) {
+        const struct failure *failure = segment->events[i].failure;
+        if (failure && failure->proof == PROOF_CLOSING && failure->line > scene.restart_line)
+            scene.closing = &segment->events[i];
+    }
+    scene.supervised |= scene.closing != NULL;
+    return scene;
+}
