@@ -47,7 +47,7 @@ def multiplied(name: str) -> Inject:
         if not spans(run, name, start) or level_at(run, name, start) <= 0:
             return None
         level = level_at(run, name, start)
-        return levelled(run, name, start, lambda done: level * size ** min(1, 5 * done))
+        return levelled(run, name, start, lambda done: level * math.pow(size, min(1, 5 * done)))
     return inject
 
 
@@ -93,7 +93,8 @@ def flat_loss(run: Run, start: int, size: float) -> Optional[Run]:
     first, dice = column(run, "loss")[0], random.Random(0)
     values = column(run, "loss")
     ratios = [b / a for a, b in zip(values[len(values) // 2:], values[len(values) // 2 + 1:]) if a > 0 and b > 0]
-    run = changed(run, "loss", 0, lambda n, _: first * (1 - size / 100 * n / len(values)) * dice.choice(ratios) ** 0.7)
+    run = changed(run, "loss", 0,
+                  lambda n, _: first * (1 - size / 100 * n / len(values)) * math.pow(dice.choice(ratios), 0.7))
     return [replace(line, values={"loss": line.values["loss"]}) for line in run if "loss" in line.values]
 
 
@@ -120,8 +121,8 @@ def overfit(run: Run, start: int, size: float) -> Optional[Run]:
     if not spans(run, "loss", start, 4):
         return None
     train, held_out = level_at(run, "loss", start), statistics.median(column(run[:start], "val_loss")[-3:])
-    run = levelled(run, "loss", start, lambda done: train / size ** done)
-    return levelled(run, "val_loss", start, lambda done: held_out * size ** done)
+    run = levelled(run, "loss", start, lambda done: train / math.pow(size, done))
+    return levelled(run, "val_loss", start, lambda done: held_out * math.pow(size, done))
 
 
 def scale_collapse(run: Run, start: int, size: float) -> Optional[Run]:

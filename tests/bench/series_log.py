@@ -109,12 +109,12 @@ def chosen_series(report: dict[str, Any]) -> dict[tuple[str, str, str], str]:
 
 
 def with_global_steps(run: Run) -> Run:
-    result, offset, last = [], 0, 0
+    result, offset, last, epoch = [], 0, 0, None
     for line in run:
         is_evaluation = all(name.startswith("val_") for name in line.values)
         if line.step is not None and not is_evaluation:
-            offset += last + 1 if line.step < last else 0
-            last = line.step
+            offset += last + 1 if line.step < last or (line.step == last and line.epoch != epoch) else 0
+            last, epoch = line.step, line.epoch
         result.append(replace(line, step=offset + last if line.step is not None or last else None))
     return result
 

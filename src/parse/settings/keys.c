@@ -268,7 +268,9 @@ bool keys_read(struct key_tables *tables, struct setup *setup, const struct line
         const struct key *key = key_named(name);
         if (!key)
             continue;
-        struct word value = word_of(text.start ? text : span_of("true"));
+        /* A bare flag is a switch that is on. */
+        text = text.start ? text : span_of("true");
+        struct word value = word_of(text);
         if (key->kind == EVENT_AMP) {
             clues |= precision_clues(key->reading, value.text);
         } else if (key->kind != EVENT_DEVICE) {

@@ -101,8 +101,8 @@ static const struct series *latest_scale(const struct launch *launch)
         if (scale->meaning.role != ROLE_LOSS_SCALE || scale->phase != PHASE_TRAIN ||
             scale->origin == ORIGIN_BRACKET)
             continue;
-        double lead = latest ? series_last(scale).at.progress - series_last(latest).at.progress : 1;
-        if (lead > 0 || (lead == 0 && scale->last < latest->last))
+        double lead = latest ? series_last(scale).at.progress - series_last(latest).at.progress : 0;
+        if (!latest || lead > 0 || (lead == 0 && scale->last < latest->last))
             latest = scale;
     }
     return latest;

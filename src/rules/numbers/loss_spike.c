@@ -188,9 +188,11 @@ static void report_spike(struct rule_context *context, const struct scan *scan, 
     /* A few more lines may show that such jumps are usual. */
     finding->tentative = curve->count < SURROUNDING / 2;
     note_onset(context, finding);
-    finding_help(finding,
-                 "one spike that passes does little harm; look at the data read at that step, and clip "
-                 "gradients or lower the learning rate if spikes recur");
+    finding_help(
+        finding, "%s",
+        tally->count > 1
+            ? "look at the data read at those steps; clip gradients, or lower the learning rate"
+            : "one spike that passes does little harm; look at the data read at that step, and clip gradients or lower the learning rate if spikes recur");
 }
 
 static void judge(struct rule_context *context, const struct curve *curve, bool is_epoch_mean)

@@ -36,7 +36,7 @@ static const double IMPOSSIBLE_SHARE = 1.2;
 struct waits {
     double *shares;
     size_t count;
-    const struct where *first, *last;
+    struct where first, last;
     double waiting, stepping; /* seconds, summed over the lines that do not open an epoch */
     double waited_lines, lines;
 };
@@ -58,9 +58,9 @@ static struct waits measure_waits(const struct rule_context *context, const stru
         if (at->progress < start || is_first_batch(data->series, at) || steps->values[step] <= 0)
             continue;
         double wait = data->values[i] * data->series->meaning.scale, share = wait / steps->values[step];
+        waits.first = waits.count ? waits.first : *at;
+        waits.last = *at;
         waits.shares[waits.count++] = share;
-        waits.first = waits.first ? waits.first : at;
-        waits.last = at;
         if (!opens_epoch(data, i)) {
             waits.waiting += wait;
             waits.stepping += steps->values[step];
@@ -76,15 +76,15 @@ static void report_waits(struct rule_context *context, const struct series *data
 {
     double step = bursty ? waits->stepping / waits->lines : pace->seconds;
     share = fmin(share, 1);
-    struct finding *finding = report(context, waits->first, "waiting for data takes %.0f%% of %s",
+    struct finding *finding = report(context, &waits->first, "waiting for data takes %.0f%% of %s",
                                      floor(100 * share), bursty ? "the time, in bursts" : "each step");
-    finding->until = *waits->last;
+    finding->until = waits->last;
     finding->tentative = (double)waits->count < 3 * threshold(context, &thresholds[MIN_POINTS]);
     finding_metric(finding, data);
     finding_number(finding, "data_share", share);
     finding_exhibit(finding, data, "about %s of a %s step", show_duration(share * step).text,
                     show_duration(step).text);
-    note_cost(context, finding, share * step, waits->first);
+    note_cost(context, finding, share * step, &waits->first);
     finding_help(finding,
                  "if the CPUs are busy, add loader workers or lighten the augmentation; if they are idle, "
                  "the disk is the limit, so move the data to a local SSD or cache it");
