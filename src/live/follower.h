@@ -1,0 +1,35 @@
+/* Reads a file as it grows, through truncation and rotation. It polls, as inotify is silent on network
+ * mounts. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "live/monitor.h"
+
+enum {
+    FINGERPRINT_BYTES = 256,
+};
+
+struct follower {
+    struct log_file file; /* owns its path */
+    struct feed *feed;
+    int descriptor; /* -1 until the file has been opened */
+    int retired;    /* the file that was rotated away, held open so that it is known under its new name */
+    struct stat seen;
+    off_t offset;
+    char fingerprint[FINGERPRINT_BYTES]; /* the last bytes read */
+    size_t fingerprint_length;
+    uint32_t lines;
+};
+
+enum follow_result {
+    FOLLOW_CAUGHT_UP,
+    FOLLOW_MORE,      /* it stopped early, to give other files a turn */
+    FOLLOW_RESTARTED, /* the file was truncated or replaced, and is read from its start next time */
+};
+
+struct follower follower_start(const struct log_file *file, struct monitor *monitor);
+enum follow_result follower_read(struct follower *follower, struct monitor *monitor, double now);
+/* Whether this is the file that is being read, or the one that was read before it. */
+bool follower_knows(const struct follower *follower, const struct stat *file);
+void follower_close(struct follower *follower);

@@ -1,0 +1,18 @@
+/* Tells cheaply when the watched paths are worth searching for logs again, since a search reads into files.
+ */
+#pragma once
+
+#include "trainvet/input.h"
+
+/* Set the first three fields; the rest start zeroed. */
+struct lookout {
+    char *const *paths; /* ends with NULL */
+    size_t path_count;
+    bool one_run;
+
+    uint64_t outline;              /* a hash of what the paths held at the last search */
+    double next_look, next_search; /* steady_seconds() */
+};
+
+/* True if it searched; the caller then frees `found`. */
+bool lookout_search(struct lookout *lookout, struct discovery *found);

@@ -1,0 +1,24 @@
+/*
+ * A bounded queue that a thread of its own writes to a descriptor. The relay therefore never blocks, and
+ * never has to set O_NONBLOCK on a terminal or pipe that it shares with other programs.
+ */
+#pragma once
+
+#include "trainvet/base.h"
+
+struct outlet;
+
+struct outlet_state {
+    size_t backlog, room;
+    uint64_t done; /* bytes that have left the queue */
+    int error;     /* of the first write that failed; its bytes are dropped, and later ones are tried */
+};
+
+/* Borrows both descriptors. `wake` is an eventfd, raised whenever room is made. NULL, with errno, on failure.
+ */
+struct outlet *outlet_open(int descriptor, size_t capacity, int wake);
+struct outlet_state outlet_state(struct outlet *outlet);
+/* `length` must fit the room. */
+void outlet_put(struct outlet *outlet, const void *bytes, size_t length);
+/* Does not wait for a backlog: its thread is left to end with the process. */
+void outlet_close(struct outlet *outlet);

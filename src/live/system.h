@@ -1,0 +1,28 @@
+/* Clocks and descriptors, as every part of a live mode needs them. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "trainvet/base.h"
+
+/* Seconds on a clock that is never set back. */
+double steady_seconds(void);
+/* Seconds of processor time that this process has used. */
+double cpu_seconds(void);
+/* Seconds since 1970. */
+double wall_seconds(void);
+
+/* Writes everything, and waits even if another process made the descriptor non-blocking. Sets errno. */
+bool write_all(int descriptor, const void *bytes, size_t length);
+/* False at the end of input, or on an error. */
+bool read_all(int descriptor, void *bytes, size_t length);
+/* Closes `*descriptor` unless it is -1, and sets it to -1. */
+void close_once(int *descriptor);
+bool same_file(const struct stat *a, const struct stat *b);
+/* Whether both lead to one file, pipe or terminal. */
+bool same_destination(int first, int second);
+/* Fills a closed stdin, stdout or stderr, so that no later descriptor is taken for it. */
+void reserve_standard_descriptors(void);
+
+/* What a shell makes of a status from waitpid(): the exit status, or 128 + N for signal N. */
+int shell_status(int wait_status);
