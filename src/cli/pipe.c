@@ -1,7 +1,7 @@
-#include "cli/request.h"
+/* JOB | trainvet: stands by a job that the shell has started. */
+#include "cli/live_relay.h"
 
 int command_pipe(struct request *request)
 {
-    (void)request;
-    return EXIT_TROUBLE;
+    return relay_job(request, NULL);
 }

@@ -1,7 +1,7 @@
-#include "cli/request.h"
+/* trainvet run: starts a job and stands by it. */
+#include "cli/live_relay.h"
 
 int command_run(struct request *request)
 {
-    (void)request;
-    return EXIT_TROUBLE;
+    return relay_job(request, request->arguments);
 }
