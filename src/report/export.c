@@ -4,6 +4,7 @@
  */
 #include "report/export.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "input/reader.h"
@@ -124,10 +125,17 @@ static void spool_entry(struct spool *spool, uint32_t metric, const void *body, 
     spool_mark(spool);
 }
 
-/* By their bits, so that two unknown times, which are NaN, are the same. A spot has no padding. */
-static bool is_same_spot(const void *a, const void *b)
+static bool is_same(double a, double b)
 {
-    return memcmp(a, b, sizeof(struct spot)) == 0;
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static bool is_at(const struct spot *spot, uint32_t run, const struct export_point *point)
+{
+    const struct where *a = &spot->at, *b = point->at;
+    return a->line == b->line && a->step == b->step && a->file == b->file && spot->run == run &&
+           spot->segment == point->segment && spot->rank == point->series->rank &&
+           spot->phase == point->series->phase && is_same(a->epoch, b->epoch) && is_same(a->time, b->time);
 }
 
 static void take_point(void *context, const struct export_point *point)
@@ -135,17 +143,18 @@ static void take_point(void *context, const struct export_point *point)
     struct exporter *exporter = context;
     if (point->series->origin != ORIGIN_PRINTED)
         return;
-    const struct metric *metric = catalog_metric(&exporter->catalog, point->series);
+    uint32_t run = (uint32_t)exporter->run_count - 1;
+    const struct metric *metric = catalog_metric(&exporter->catalog, run, point->series);
     if (!metric->chosen)
         return;
-    struct spot spot = {*point->at, (uint32_t)exporter->run_count - 1, (uint32_t)point->segment,
-                        point->series->rank, point->series->phase};
-    if (!is_same_spot(&spot, &exporter->latest)) {
-        exporter->latest = spot;
+    if (!is_at(&exporter->latest, run, point)) {
+        struct spot *spot = &exporter->latest;
+        *spot = (struct spot){*point->at, run, (uint32_t)point->segment, point->series->rank,
+                              point->series->phase};
         if (exporter->spooling)
-            spool_entry(&exporter->spool, SPOT_ENTRY, &spot, sizeof spot);
+            spool_entry(&exporter->spool, SPOT_ENTRY, spot, sizeof *spot);
         else
-            write_spot(exporter, &spot);
+            write_spot(exporter, spot);
     }
     char spare[NUMBER_BYTES];
     struct span value = value_text(point->value, point->printed, exporter->options->json, spare);

@@ -11,7 +11,8 @@ enum {
 
 struct catalog catalog_new(const struct export_options *options)
 {
-    return (struct catalog){.options = options, .recent = xcalloc(RECENT_SLOTS, sizeof(struct metric *))};
+    return (struct catalog){.options = options,
+                            .recent = xcalloc(RECENT_SLOTS, sizeof(struct recent_metric))};
 }
 
 static int compare_metrics(const void *left, const void *right)
@@ -71,16 +72,16 @@ static struct metric *add_metric(struct catalog *catalog, const struct metric *k
     return metric;
 }
 
-const struct metric *catalog_metric(struct catalog *catalog, const struct series *series)
+const struct metric *catalog_metric(struct catalog *catalog, size_t run, const struct series *series)
 {
+    struct recent_metric *slot = &catalog->recent[(uintptr_t)series % RECENT_SLOTS];
+    if (slot->series == series && slot->run == run)
+        return slot->metric;
     const struct metric key = {
         .name = series->name, .unit = catalog->options->wide ? NULL : series->unit, .phase = series->phase};
-    struct metric **slot = &catalog->recent[(uintptr_t)series % RECENT_SLOTS];
-    if (!*slot || compare_metrics(*slot, &key) != 0) {
-        struct metric *const *known = tfind(&key, &catalog->tree, compare_metrics);
-        *slot = known ? *known : add_metric(catalog, &key);
-    }
-    return *slot;
+    struct metric *const *known = tfind(&key, &catalog->tree, compare_metrics);
+    *slot = (struct recent_metric){series, run, known ? *known : add_metric(catalog, &key)};
+    return slot->metric;
 }
 
 bool catalog_has(const struct catalog *catalog, const char *name, enum phase phase)

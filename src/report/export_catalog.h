@@ -11,16 +11,23 @@ struct metric {
     struct span before_value, after_value; /* in a row of the long form */
 };
 
+/* The metric of a series that was met lately. Series of different runs may share an address. */
+struct recent_metric {
+    const struct series *series;
+    size_t run;
+    const struct metric *metric;
+};
+
 struct catalog {
     const struct export_options *options;
     struct metric **metrics; /* in order of first use */
     size_t count;
-    void *tree;             /* for tsearch() */
-    struct metric **recent; /* a cache, by the address of a series */
+    void *tree;                   /* for tsearch() */
+    struct recent_metric *recent; /* a cache, by the address of a series */
 };
 
 struct catalog catalog_new(const struct export_options *options);
 void catalog_free(struct catalog *catalog);
-const struct metric *catalog_metric(struct catalog *catalog, const struct series *series);
+const struct metric *catalog_metric(struct catalog *catalog, size_t run, const struct series *series);
 /* For the wide form, which has no units. */
 bool catalog_has(const struct catalog *catalog, const char *name, enum phase phase);
