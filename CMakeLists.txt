@@ -14,6 +14,11 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# A line passes through a dozen small files, and inlining across them pays.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_ipo)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${has_ipo})
+
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* Keeps what seldom runs out of the way of what runs for every line. */
+#define RARE __attribute__((noinline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));

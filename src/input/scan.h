@@ -2,6 +2,9 @@
 #pragma once
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "trainvet/base.h"
 
@@ -20,10 +23,19 @@ static inline byte_vector load_vector(const char *at)
     return bytes;
 }
 
-/* The index in memory of the first byte of `word` that is not zero. */
-static inline int first_set_byte(uint64_t word)
+/* The index of the first byte of a comparison's result that is set, or 16. */
+static inline int first_set_byte(byte_vector bytes)
 {
-    return (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(word) : __builtin_clzll(word)) / 8;
+#ifdef __SSE2__
+    return __builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)bytes) | 1U << sizeof bytes);
+#else
+    word_vector words = (word_vector)bytes;
+    uint64_t word = words[0] ? words[0] : words[1];
+    int bit = !word                                       ? 64
+              : __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(word)
+                                                          : __builtin_clzll(word);
+    return (words[0] ? 0 : 8) + bit / 8;
+#endif
 }
 
 /* The second byte of U+00A0, which text copied from a web page has in place of some spaces. */
@@ -34,10 +46,10 @@ static inline const char *find_control(const char *at, const char *end)
 {
     for (; (size_t)(end - at) >= sizeof(byte_vector); at += sizeof(byte_vector)) {
         byte_vector bytes = load_vector(at);
-        word_vector found = (word_vector)(((bytes < ' ') ^ (bytes == '\t')) | (bytes == '\177') |
-                                          (bytes == (unsigned char)NO_BREAK_SPACE_END));
-        if (found[0] | found[1])
-            return found[0] ? at + first_set_byte(found[0]) : at + 8 + first_set_byte(found[1]);
+        int first = first_set_byte((byte_vector)(((bytes <= 31) ^ (bytes == '\t')) | (bytes == '\177') |
+                                                 (bytes == (unsigned char)NO_BREAK_SPACE_END)));
+        if (first < (int)sizeof bytes)
+            return at + first;
     }
     while (at < end && !is_control(*at) && *at != NO_BREAK_SPACE_END)
         at++;

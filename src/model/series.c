@@ -97,7 +97,7 @@ static void halve_epochs(struct series *series)
     series->store->epoch_stride *= 2;
 }
 
-static void begin_epoch(struct series *series, double value, double epoch)
+static RARE void begin_epoch(struct series *series, double value, double epoch)
 {
     struct series_store *store = series->store;
     if (!isnan(store->epoch_start) && store->epochs_ended++ % store->epoch_stride == 0) {
@@ -114,7 +114,7 @@ static void begin_epoch(struct series *series, double value, double epoch)
     store->epoch = (struct epoch_row){.first = value};
 }
 
-static void open_bucket(struct series *series, double value, const struct where *at)
+static RARE void open_bucket(struct series *series, double value, const struct where *at)
 {
     struct series_store *store = series->store;
     if (series->bucket_count >= store->bucket_limit)
@@ -132,7 +132,7 @@ static void open_bucket(struct series *series, double value, const struct where 
     store->room = series->bucket_width;
 }
 
-static void add_non_finite(struct series *series, struct bucket *bucket, struct point point)
+static RARE void add_non_finite(struct series *series, struct bucket *bucket, struct point point)
 {
     bucket->non_finite++;
     if (series->non_finite++ == 0)
@@ -141,32 +141,46 @@ static void add_non_finite(struct series *series, struct bucket *bucket, struct 
         series->last_finite_at = (bucket->count > 0 ? bucket : bucket - 1)->last_at;
 }
 
+static inline void add_finite(struct series_store *store, struct bucket *bucket, double value,
+                              const struct where *at)
+{
+    bucket->sum += value;
+    bucket->min = value < bucket->min ? value : bucket->min;
+    if (value > bucket->max) {
+        bucket->max = value;
+        bucket->max_at = *at;
+    }
+    store->epoch.mean += value;
+    store->epoch.count++;
+}
+
+static inline bool starts_epoch(const struct series_store *store, double epoch)
+{
+    return epoch != store->epoch_start && !isnan(epoch) &&
+           !(epoch > store->epoch_start && epoch < store->epoch_end);
+}
+
 void series_add(struct series *series, double value, const struct where *at)
 {
     struct series_store *store = series->store;
-    if (!(at->epoch >= store->epoch_start && at->epoch < store->epoch_end) && !isnan(at->epoch))
+    if (starts_epoch(store, at->epoch))
         begin_epoch(series, value, at->epoch);
     if (store->room == 0)
         open_bucket(series, value, at);
     store->room--;
 
     struct bucket *bucket = &series->buckets[series->bucket_count - 1];
-    if (isfinite(value)) {
-        double change = value - series->last;
-        if (isfinite(change)) {
-            bucket->rises += change > 0;
-            bucket->falls += change < 0;
-            bucket->resets += (series->last > 0) & (value + value < series->last);
-            bucket->wiggle += fabs(change);
-        }
-        bucket->sum += value;
-        bucket->min = value < bucket->min ? value : bucket->min;
-        if (value > bucket->max) {
-            bucket->max = value;
-            bucket->max_at = *at;
-        }
-        store->epoch.mean += value;
-        store->epoch.count++;
+    double last = series->last;
+    double change = value - last;
+    if (isfinite(change)) {
+        bucket->rises += change > 0;
+        bucket->falls += change < 0;
+        if (value + value < last)
+            bucket->resets += last > 0;
+        bucket->wiggle += fabs(change);
+        add_finite(store, bucket, value, at);
+    } else if (isfinite(value)) {
+        add_finite(store, bucket, value, at);
     } else {
         add_non_finite(series, bucket, (struct point){value, *at});
     }
@@ -174,8 +188,11 @@ void series_add(struct series *series, double value, const struct where *at)
     bucket->last = series->last = value;
     bucket->last_at = *at;
     series->count++;
-    if (store->tail)
-        store->tail[store->tail_count++ % SERIES_TAIL] = (struct point){value, *at};
+    if (store->tail) {
+        struct point *latest = &store->tail[store->tail_count++ % SERIES_TAIL];
+        latest->value = value;
+        latest->at = *at;
+    }
 }
 
 void series_limit(struct series *series, size_t buckets)

@@ -49,7 +49,7 @@ double number_round(uint64_t digits, int digit_count, int exponent, struct span 
 #ifdef __SIZEOF_INT128__
     for (const char *p = text.start; digit_count > EXACT_DIGITS && (*p == '0' || *p == '.'); p++)
         digit_count -= *p == '0';
-    if (digit_count <= EXACT_DIGITS && digits > 0 && exponent <= 0 && exponent >= -MOST_FIVES)
+    if (digit_count <= EXACT_DIGITS && digits > 0 && exponent < 0 && exponent >= -MOST_FIVES)
         return divide_exactly(digits, -exponent);
 #endif
     size_t used;

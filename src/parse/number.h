@@ -3,9 +3,10 @@
 
 #include "trainvet/base.h"
 
-/* The most digits that always fit in 64 bits. */
 enum {
-    EXACT_DIGITS = 19
+    EXACT_DIGITS = 19,  /* always fit in 64 bits */
+    SAFE_DIGITS = 15,   /* always fit in a double */
+    SAFE_EXPONENT = 22, /* of the highest power of ten that does */
 };
 
 struct number {
@@ -16,6 +17,15 @@ struct number {
 
 /* `digits` times ten to `exponent`, for what one exact multiplication or division cannot do. */
 double number_round(uint64_t digits, int digit_count, int exponent, struct span text);
+
+/* Within the safe sizes both sides are exact, so the result is rounded only once. */
+static inline double number_scale(uint64_t digits, int exponent)
+{
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    return exponent < 0 ? (double)(int64_t)digits / powers[-exponent]
+                        : (double)(int64_t)digits * powers[exponent];
+}
 
 static inline const char *take_digits(const char *p, uint64_t *digits)
 {
@@ -45,8 +55,6 @@ static inline const char *take_exponent(const char *p, int *exponent)
 /* Reads the unsigned number at `start`, a digit or a point and a digit, and returns its end. */
 static inline const char *number_scan(const char *start, struct number *number)
 {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     uint64_t digits = 0;
     const char *p = take_digits(start, &digits);
     long count = p - start;
@@ -66,11 +74,9 @@ static inline const char *number_scan(const char *start, struct number *number)
     number->exponent = exponent;
     number->is_whole = p == whole_end;
 
-    if (count > 15 || exponent < -22 || exponent > 22)
+    if (count > SAFE_DIGITS || exponent < -SAFE_EXPONENT || exponent > SAFE_EXPONENT)
         number->value = number_round(digits, (int)count, exponent, (struct span){start, (size_t)(p - start)});
-    else if (exponent < 0)
-        number->value = (double)(int64_t)digits / powers[-exponent];
     else
-        number->value = (double)(int64_t)digits * powers[exponent];
+        number->value = number_scale(digits, exponent);
     return p;
 }

@@ -84,6 +84,8 @@ static void pass_over(struct scan *scan, struct span text)
 static struct span subject_of(struct span name)
 {
     static const char *const links[] = {" at ", " after ", " for ", " in ", " on ", " of ", " from "};
+    if (!memchr(name.start, ' ', name.length))
+        return (struct span){0};
     struct span subject = name;
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         const char *link = memmem(subject.start, subject.length, links[i], strlen(links[i]));

@@ -37,8 +37,8 @@ static uint32_t open_metric(struct recorder *recorder, struct track *track, cons
     return id;
 }
 
-uint32_t open_outlet(struct recorder *recorder, struct track *track, struct field *field, enum phase phase,
-                     enum origin origin)
+RARE uint32_t open_outlet(struct recorder *recorder, struct track *track, struct field *field,
+                          enum phase phase, enum origin origin)
 {
     uint32_t *id = &field->ids[origin][phase];
     if (*id == 0)
@@ -49,9 +49,16 @@ uint32_t open_outlet(struct recorder *recorder, struct track *track, struct fiel
 /* `0.000e+00` is exactly 0, where `0.000` may be rounded. */
 static bool shows_resolution(const struct token *token)
 {
-    return token->length > 0 && isfinite(token->value) &&
-           (token->value != 0 ||
-            !(memchr(token->start, 'e', token->length) || memchr(token->start, 'E', token->length)));
+    return isfinite(token->value) && (token->value != 0 || !(memchr(token->start, 'e', token->length) ||
+                                                             memchr(token->start, 'E', token->length)));
+}
+
+static RARE void refine_resolution(struct outlet *outlet, const struct token *token)
+{
+    if (!shows_resolution(token))
+        return;
+    outlet->finest_exponent = token->exponent;
+    outlet->series->resolution = pow(10, token->exponent);
 }
 
 void write_point(struct recorder *recorder, struct outlet *outlet, const struct token *token,
@@ -62,10 +69,8 @@ void write_point(struct recorder *recorder, struct outlet *outlet, const struct 
     series_add(series, token->value, at);
     outlet->exponent = token->exponent;
     outlet->length = (uint16_t)token->length;
-    if (token->exponent < outlet->finest_exponent && shows_resolution(token)) {
-        outlet->finest_exponent = token->exponent;
-        series->resolution = pow(10, token->exponent);
-    }
+    if (token->exponent < outlet->finest_exponent && token->length > 0)
+        refine_resolution(outlet, token);
     if (store->options->on_point && series->origin == ORIGIN_PRINTED) {
         struct export_point point = {
             series, recorder->segment_index, at, token->value, {token->start, token->length}};
@@ -86,8 +91,8 @@ void write_derived(struct recorder *recorder, struct track *track, struct field 
         write_point(recorder, &track->outlets[id], &(struct token){.value = value}, at);
 }
 
-static uint32_t suffixed_id(struct recorder *recorder, struct track *track, struct field field,
-                            const struct token *tokens)
+static RARE uint32_t suffixed_id(struct recorder *recorder, struct track *track, struct field field,
+                                 const struct token *tokens)
 {
     char name[64];
     snprintf(name, sizeof name, "%s_%g", field.name,

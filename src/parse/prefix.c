@@ -151,10 +151,14 @@ static bool proves_task(const struct prefixes *prefixes, const struct line *line
 /* ` 3: ` from srun -l */
 static const char *strip_task(struct prefixes *prefixes, struct line *line, const char *p)
 {
-    while (*p == ' ')
+    enum {
+        WIDEST_LABEL = 6
+    };
+    for (int padding = 0; *p == ' ' && padding < WIDEST_LABEL; padding++)
         p++;
     const char *end = skip_digits(p);
-    if (end == p || end - p > 6 || end[0] != ':' || (unsigned char)end[1] > ' ' || line->task != NO_RANK)
+    if (end == p || end - p > WIDEST_LABEL || end[0] != ':' || (unsigned char)end[1] > ' ' ||
+        line->task != NO_RANK)
         return NULL;
     int label;
     read_rank(prefixes, p, &label);
@@ -234,13 +238,16 @@ static const char *strip_one(struct prefixes *prefixes, struct line *line, const
     }
     if (*p == '(')
         return strip_ray(line, p);
+    if (*p == '>' && p[1] == ' ')
+        return p + 2; /* quoted in a bug report */
     if (*p == ' ')
         return p[1] == '[' ? strip_time(prefixes, line, p + 1) : strip_task(prefixes, line, p);
-    if (is_digit(*p) || (*p >= 'A' && *p <= 'Z'))
+    if (is_digit(*p) || (*p >= 'A' && *p <= 'Z' && (is_digit(p[1]) || p[3] == ' ')))
         end = strip_time(prefixes, line, p);
     if (!end && is_digit(*p))
         end = strip_task(prefixes, line, p);
-    return !end && is_word_byte(*p) ? strip_host(line, p, chatter) : end;
+    bool is_word = *p >= 'A' && *p <= 'Z' && p[1] >= 'a' && p[1] <= 'z';
+    return !end && is_word_byte(*p) && !is_word ? strip_host(line, p, chatter) : end;
 }
 
 /* A redraw belongs to the rank that began the line. */

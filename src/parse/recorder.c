@@ -98,7 +98,7 @@ void recorder_limit(struct recorder *recorder, uint32_t line, const char *what, 
                xsprintf("the log has more than %s %s, which is the limit", show_count(limit).text, what));
 }
 
-static struct track *add_track(struct recorder *recorder, int rank)
+static RARE struct track *add_track(struct recorder *recorder, int rank)
 {
     struct segment *segment = recorder->segment;
     struct track *track = xcalloc(1, sizeof *track);
@@ -113,10 +113,8 @@ static struct track *add_track(struct recorder *recorder, int rank)
     return track;
 }
 
-struct track *recorder_track(struct recorder *recorder, int rank)
+struct track *recorder_switch_track(struct recorder *recorder, int rank)
 {
-    if (recorder->current && recorder->current->row->rank == rank)
-        return recorder->current;
     uint32_t number = index_get(&recorder->track_index, (uint64_t)rank);
     if (number > 0)
         return recorder->current = recorder->tracks[number - 1];
@@ -125,7 +123,7 @@ struct track *recorder_track(struct recorder *recorder, int rank)
         recorder_limit(recorder, recorder->segment->last_line,
                        file_is_full ? "ranks" : "ranks in all its launches",
                        file_is_full ? MAX_FILE_RANKS : MAX_RANK_ROWS);
-        return recorder_track(recorder, NO_RANK);
+        return recorder_switch_track(recorder, NO_RANK);
     }
     return recorder->current = add_track(recorder, rank);
 }

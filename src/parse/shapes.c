@@ -61,13 +61,6 @@ void shapes_free(struct shapes *shapes)
     free(shapes);
 }
 
-static inline uint64_t word_at(const char *p)
-{
-    uint64_t word;
-    memcpy(&word, p, WORD);
-    return word;
-}
-
 static inline bool literal_matches(const struct piece *piece, const char *p, const char *end)
 {
     if ((word_at(p) & piece->head_mask) != piece->head)
@@ -86,7 +79,7 @@ static inline bool literal_matches(const struct piece *piece, const char *p, con
 static inline const char *skip_blanks(const char *p)
 {
     while (is_blank(*p))
-        p++;
+        p += word_at(p) == EIGHT_SPACES ? WORD : 1;
     return p;
 }
 

@@ -6,20 +6,20 @@
 
 enum {
     GRAM = 4,
-    SLOT_BITS = 12,
+    SLOT_BITS = 13,
 };
 
 struct entry {
     const struct signature *signature;
     size_t keyword_length;
     uint16_t next; /* the next entry in the same slot, plus 1 */
-    bool hit;      /* its keyword is in the text being matched */
     struct regex *regex;
 };
 
 struct signature_set {
     struct entry *entries;
     size_t count;
+    uint64_t *hits;                 /* a bit for each entry whose keyword is in the text being matched */
     uint16_t slots[1 << SLOT_BITS]; /* by the first bytes of a keyword: an entry's index, plus 1 */
 };
 
@@ -34,11 +34,12 @@ struct signature_set *signature_set_new(const void *rows, size_t count, size_t r
 {
     struct signature_set *set = xcalloc(1, sizeof *set);
     set->entries = xcalloc(count, sizeof *set->entries);
+    set->hits = xcalloc(count / 64 + 1, sizeof *set->hits);
     set->count = count;
     for (size_t i = 0; i < count; i++) {
         const struct signature *signature = (const void *)((const char *)rows + i * row_size);
         uint16_t *slot = &set->slots[slot_at(signature->keyword)];
-        set->entries[i] = (struct entry){signature, strlen(signature->keyword), *slot, false, NULL};
+        set->entries[i] = (struct entry){signature, strlen(signature->keyword), *slot, NULL};
         *slot = (uint16_t)(i + 1);
     }
     return set;
@@ -50,23 +51,41 @@ void signature_set_free(struct signature_set *set)
         return;
     for (size_t i = 0; i < set->count; i++)
         regex_free(set->entries[i].regex);
+    free(set->hits);
     free(set->entries);
     free(set);
 }
 
-/* Marks the entries whose keyword occurs, or with `mark` false stops at the first. */
-static bool find_keywords(const struct signature_set *set, struct span text, bool mark)
+/* The first place from `p` on where a keyword may start, or `end`. */
+static const char *find_gram(const struct signature_set *set, const char *p, const char *end)
 {
+    const uint16_t *slots = set->slots;
+    for (; end - p >= 4; p += 4)
+        if (slots[slot_at(p)] | slots[slot_at(p + 1)] | slots[slot_at(p + 2)] | slots[slot_at(p + 3)])
+            break;
+    while (p < end && !slots[slot_at(p)])
+        p++;
+    return p;
+}
+
+/* Sets a bit in `hits` for each entry whose keyword occurs, or with no `hits` stops at the first. */
+static bool find_keywords(const struct signature_set *set, struct span text, uint64_t *hits)
+{
+    if (text.length < GRAM)
+        return false;
     bool found = false;
-    for (size_t i = 0; i + GRAM <= text.length; i++) {
-        for (unsigned link = set->slots[slot_at(text.start + i)]; link; link = set->entries[link - 1].next) {
-            struct entry *entry = &set->entries[link - 1];
-            if (entry->keyword_length > text.length - i ||
-                strncasecmp(text.start + i, entry->signature->keyword, entry->keyword_length) != 0)
+    const char *end = text.start + text.length - GRAM + 1;
+    for (const char *p = text.start; (p = find_gram(set, p, end)) < end; p++) {
+        for (unsigned link = set->slots[slot_at(p)]; link; link = set->entries[link - 1].next) {
+            const char *keyword = set->entries[link - 1].signature->keyword;
+            size_t length = set->entries[link - 1].keyword_length;
+            if (length > (size_t)(text.start + text.length - p) ||
+                ((p[length - 1] ^ keyword[length - 1]) & ~0x20) || strncasecmp(p, keyword, length) != 0)
                 continue;
-            if (!mark)
+            if (!hits)
                 return true;
-            found = entry->hit = true;
+            hits[(link - 1) / 64] |= (uint64_t)1 << (link - 1) % 64;
+            found = true;
         }
     }
     return found;
@@ -74,21 +93,24 @@ static bool find_keywords(const struct signature_set *set, struct span text, boo
 
 bool signature_set_wants(const struct signature_set *set, struct span text)
 {
-    return find_keywords(set, text, false);
+    return find_keywords(set, text, NULL);
 }
 
 bool signature_next(struct signature_set *set, struct span text, struct signature_match *match)
 {
     if (match->next_row == 0) {
-        for (size_t i = 0; i < set->count; i++)
-            set->entries[i].hit = false;
-        if (!find_keywords(set, text, true))
+        memset(set->hits, 0, (set->count / 64 + 1) * sizeof *set->hits);
+        if (!find_keywords(set, text, set->hits))
             return false;
     }
     while (match->next_row < set->count) {
-        struct entry *entry = &set->entries[match->next_row++];
-        if (!entry->hit)
+        uint64_t ahead = set->hits[match->next_row / 64] >> match->next_row % 64;
+        if (!ahead) {
+            match->next_row = (match->next_row | 63) + 1;
             continue;
+        }
+        match->next_row += (size_t)__builtin_ctzll(ahead);
+        struct entry *entry = &set->entries[match->next_row++];
         if (!entry->regex)
             entry->regex = regex_builtin(entry->signature->pattern);
         if (regex_find(entry->regex, text)) {

@@ -104,7 +104,7 @@ static void squeeze(const struct store *store)
     free(has_later);
 }
 
-void store_review(struct store *store)
+RARE void store_review(struct store *store)
 {
     store->until_review = POINTS_BETWEEN_REVIEWS;
     if (bytes_held(store->run) <= BUDGET_BYTES)

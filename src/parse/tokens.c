@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define HIGH_BITS 0x8080808080808080
+
 static enum token_kind made(struct token *token, enum token_kind kind, const char *start, const char *end,
                             double value)
 {
@@ -11,32 +13,10 @@ static enum token_kind made(struct token *token, enum token_kind kind, const cha
     return kind;
 }
 
-static bool starts_sixtieths(const char *p)
-{
-    return p[0] == ':' && is_digit(p[1]) && is_digit(p[2]) && !is_digit(p[3]);
-}
-
-static enum token_kind scan_clock(const char *start, const char *p, double seconds, struct token *token)
-{
-    int parts = 1;
-    for (; parts < 3 && starts_sixtieths(p); parts++, p += 3)
-        seconds = seconds * 60 + (p[1] - '0') * 10 + (p[2] - '0');
-    if (p[0] == '.' && is_digit(p[1])) {
-        if (parts < 3)
-            return TOKEN_NONE; /* `epoch 3:12.5` */
-        for (p++; is_digit(*p);)
-            p++;
-    }
-    return made(token, TOKEN_CLOCK, start, p, seconds);
-}
-
 static enum token_kind scan_digits(const char *start, const char *digits, struct token *token)
 {
     struct number number;
     const char *p = number_scan(digits, &number);
-    if (number.is_whole && start == digits && starts_sixtieths(p) &&
-        scan_clock(start, p, number.value, token))
-        return TOKEN_CLOCK;
     bool is_hex = p == digits + 1 && *digits == '0' && *p == 'x';
     if (is_hex || (*p == '.' && is_digit(p[1]))) {
         while (is_word_byte(*p) || (*p == '.' && is_digit(p[1])))
@@ -65,6 +45,8 @@ static enum token_kind scan_tqdm_cells(const char *start, struct token *token)
 {
     const char *p = start + 1;
     for (;; p++) {
+        while ((word_at(p) & HIGH_BITS) == HIGH_BITS || word_at(p) == EIGHT_SPACES)
+            p += sizeof(uint64_t);
         while (*p == ' ' || (*p & 0x80))
             p++;
         if (*p == '\\' && p[1] == 'u' && is_digit(p[2]) && is_digit(p[3]) && is_digit(p[4]) &&

@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "parse/number.h"
 #include "trainvet/text.h"
 
@@ -40,6 +42,16 @@ struct token {
     int32_t exponent; /* of a number's last digit */
 };
 
+#define EIGHT_SPACES 0x2020202020202020
+
+/* Lines have slack after their end, so this may start at any byte of one. */
+static inline uint64_t word_at(const char *p)
+{
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    return word;
+}
+
 static inline bool is_token(char c)
 {
     return c >= TOKEN_WHOLE && c <= TOKEN_OPAQUE;
@@ -65,22 +77,62 @@ static inline bool is_top(const char *p)
     return to_lower(p[0]) == 't' && to_lower(p[1]) == 'o' && to_lower(p[2]) == 'p';
 }
 
-/* Everything but a plain unsigned number. */
+static inline bool starts_sixtieths(const char *p)
+{
+    return p[0] == ':' && is_digit(p[1]) && is_digit(p[2]) && !is_digit(p[3]);
+}
+
+/* Reads on from the first colon of `9:10:11` or `10:11`, at `p`. */
+static inline bool token_scan_clock(const char *start, const char *p, uint64_t seconds, struct token *token)
+{
+    int parts = 1;
+    for (; parts < 3 && starts_sixtieths(p); parts++, p += 3)
+        seconds = seconds * 60 + (uint64_t)((p[1] - '0') * 10 + (p[2] - '0'));
+    bool has_fraction = p[0] == '.' && is_digit(p[1]);
+    if (parts < (has_fraction ? 3 : 2))
+        return false; /* `epoch 3:12.5` */
+    for (p += has_fraction; has_fraction && is_digit(*p);)
+        p++;
+    *token = (struct token){(double)(int64_t)seconds, start, (uint32_t)(p - start), 0};
+    return true;
+}
+
+/* Everything but a clock or a short, plain number. */
 enum token_kind token_scan_rare(const char *p, char before, struct token *token);
+
+/* Whether the digits that stop at `p` go on as a longer number, a clock, a version or hex. */
+static inline bool digits_go_on(const char *p)
+{
+    enum {
+        NEVER,
+        ALWAYS,
+        BEFORE_DIGIT
+    };
+    static const unsigned char when[256] = {['e'] = ALWAYS,       ['E'] = ALWAYS,       ['x'] = ALWAYS,
+                                            [','] = BEFORE_DIGIT, ['.'] = BEFORE_DIGIT, [':'] = BEFORE_DIGIT};
+    unsigned char rule = when[(unsigned char)*p];
+    return rule != NEVER && (rule == ALWAYS || is_digit(p[1]));
+}
 
 /* Reads the token at `p`, if one starts there. `before` is the byte before it, or a space. */
 static inline enum token_kind token_scan(const char *p, char before, struct token *token)
 {
-    if (is_digit(*p)) {
-        struct number number;
-        const char *end = number_scan(p, &number);
-        bool goes_on = ((*end == ':' || *end == '.') && is_digit(end[1])) || *end == 'x';
-        if (!goes_on) {
-            *token = (struct token){number.value, p, (uint32_t)(end - p), number.exponent};
-            return number.is_whole ? TOKEN_WHOLE : TOKEN_DECIMAL;
-        }
+    uint64_t digits = 0;
+    const char *point = take_digits(p, &digits);
+    if (point == p || point - p > SAFE_DIGITS)
+        return token_scan_rare(p, before, token);
+    if (!digits_go_on(point)) {
+        *token = (struct token){(double)(int64_t)digits, p, (uint32_t)(point - p), 0};
+        return TOKEN_WHOLE;
     }
-    return token_scan_rare(p, before, token);
+    if (*point == ':' && token_scan_clock(p, point, digits, token))
+        return TOKEN_CLOCK;
+    const char *end = *point == '.' ? take_digits(point + 1, &digits) : p;
+    if (end == p || end - p > SAFE_DIGITS + 1 || digits_go_on(end))
+        return token_scan_rare(p, before, token);
+    int exponent = (int)(point + 1 - end);
+    *token = (struct token){number_scale(digits, exponent), p, (uint32_t)(end - p), exponent};
+    return TOKEN_DECIMAL;
 }
 
 /* Replaces `skeleton` and fills at most MAX_TOKENS `tokens`. Returns how many the line has. */

@@ -88,7 +88,7 @@ struct recorder *recorder_new(struct store *store, uint32_t file);
 void recorder_free(struct recorder *recorder);
 /* Records the draws that are still held. */
 void recorder_settle(struct recorder *recorder);
-struct track *recorder_track(struct recorder *recorder, int rank);
+struct track *recorder_switch_track(struct recorder *recorder, int rank);
 void recorder_relaunch(struct recorder *recorder, const struct line *line);
 /* The log has a clock of its own after all, which may be in another zone than the arrival times so far. */
 void recorder_forget_arrivals(struct recorder *recorder);
@@ -131,6 +131,12 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
 void extend_draw(struct recorder *recorder, struct track *track, struct plan *plan,
                  const struct token *tokens);
 void write_draw(struct recorder *recorder, struct track *track);
+
+static inline struct track *recorder_track(struct recorder *recorder, int rank)
+{
+    struct track *current = recorder->current;
+    return current && current->row->rank == rank ? current : recorder_switch_track(recorder, rank);
+}
 
 static inline uint32_t outlet_id(struct recorder *recorder, struct track *track, struct field *field,
                                  enum phase phase, enum origin origin)

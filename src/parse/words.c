@@ -48,10 +48,14 @@ struct words words_of(struct span name)
     return words;
 }
 
-/* The end of the first entry of `list` that the words at `text` start with, and that `must_end` them. */
+/* Whether the words at `text` start with an entry of `list`, which `must_end` them or be `one_word`. */
 static bool listed(const char *text, const char *list, bool must_end, bool one_word)
 {
-    for (const char *entry = list; *entry; entry = strchr(entry, '|') + 1) {
+    /* Every entry that can match starts with these bytes, and strstr() skips the rest quickly. */
+    char start[] = {text[0], text[0] && text[1] != ' ' ? text[1] : '\0', '\0'};
+    for (const char *entry = list; start[0] && (entry = strstr(entry, start)); entry++) {
+        if (entry > list && entry[-1] != '|')
+            continue;
         size_t i = 0;
         while (entry[i] == text[i] && !(one_word && text[i] == ' '))
             i++;
@@ -61,9 +65,16 @@ static bool listed(const char *text, const char *list, bool must_end, bool one_w
     return false;
 }
 
+static const char *next_word(const char *word)
+{
+    while (*word++ != ' ')
+        ;
+    return word;
+}
+
 static bool any_listed(const struct words *words, const char *list, bool must_end)
 {
-    for (const char *word = words->text + 1; *word; word = strchr(word, ' ') + 1)
+    for (const char *word = words->text + 1; *word; word = next_word(word))
         if (listed(word, list, must_end, false))
             return true;
     return false;
@@ -86,7 +97,7 @@ bool words_are(const struct words *words, const char *list)
 
 bool words_within(const struct words *words, const char *list)
 {
-    for (const char *word = words->text + 1; *word; word = strchr(word, ' ') + 1)
+    for (const char *word = words->text + 1; *word; word = next_word(word))
         if (!is_digit(*word) && !listed(word, list, false, true))
             return false;
     return true;
