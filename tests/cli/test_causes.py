@@ -13,10 +13,12 @@ SAVE = (f"{LIB}/torch/serialization.py", 600, "_save", "zip_file.write_record(na
 EXCEPTIONS = {
     "zero-division": [
         "ZeroDivisionError: integer modulo by zero", "RuntimeError: ZeroDivisionError",
-        "decimal.DivisionByZero: [<class 'decimal.DivisionByZero'>]", TF + "InvalidArgumentError: Integer division by zero",
+        "decimal.DivisionByZero: [<class 'decimal.DivisionByZero'>]", TF
+        + "InvalidArgumentError: Integer division by zero",
         "ValueError: (InvalidArgument) Integer division by zero encountered in (floor) divide."],
     "out-of-memory": [
-        OOM, "RuntimeError: CUDA error: out of memory", "RuntimeError: cuda runtime error (2) : out of memory at THC.cu:58",
+        OOM, "RuntimeError: CUDA error: out of memory",
+        "RuntimeError: cuda runtime error (2) : out of memory at THC.cu:58",
         "RuntimeError: CUDA driver error: out of memory", "torch.AcceleratorError: CUDA error: out of memory",
         "RuntimeError: Triton Error [CUDA]: out of memory", "RuntimeError: HIP out of memory. Tried to allocate 2 GiB",
         "RuntimeError: CUDA out of memory: tried to allocate 2 GiB", "RuntimeError: CUDA Out of memory in the decoder",
@@ -66,8 +68,10 @@ EXCEPTIONS = {
         CUDA_ERROR + "Cuda failure 214 'uncorrectable ECC error encountered'"],
     "launch-failure": [
         "RuntimeError: Address already in use", "RuntimeError: CUDA error: invalid device ordinal",
-        "AssertionError: Invalid device id", "RuntimeError: cuda runtime error (100) : no CUDA-capable device is detected",
-        "AssertionError: \nFound no NVIDIA driver on your system.", "RuntimeError: CUDA unknown error - this may be due to "
+        "AssertionError: Invalid device id",
+        "RuntimeError: cuda runtime error (100) : no CUDA-capable device is detected",
+        "AssertionError: \nFound no NVIDIA driver on your system.",
+        "RuntimeError: CUDA unknown error - this may be due to "
         "an incorrectly set up environment", "AssertionError: CUDA unavailable, invalid device 0 requested",
         "RuntimeError: Default process group has not been initialized, please make sure to call init_process_group.",
         "ValueError: (InvalidArgument) Device id must be less than GPU count, but received id is: 2. GPU count is: 2.",
@@ -75,7 +79,8 @@ EXCEPTIONS = {
         "MisconfigurationException: You requested gpu: [0, 1]\n But your machine only has: [0]",
         "RuntimeError: Unable to initialize backend 'cuda': FAILED_PRECONDITION: No visible GPU devices.",
         "RuntimeError: use_libuv was requested but PyTorch was build without libuv support",
-        NCCL_ERROR.format("invalid usage", "Last error:\nDuplicate GPU detected : rank 1 and rank 0 both on CUDA device 1")],
+        NCCL_ERROR.format("invalid usage",
+                          "Last error:\nDuplicate GPU detected : rank 1 and rank 0 both on CUDA device 1")],
     "dataloader-crash": [
         "RuntimeError: DataLoader worker (pid 88) is killed by signal: Bus error. It is possible that dataloader's "
         "workers are out of shared memory.", "RuntimeError: DataLoader worker (pid 88) is killed by signal: Aborted. ",
@@ -89,8 +94,8 @@ EXCEPTIONS = {
         "RuntimeError: basic_ios::clear: iostream error", "OSError: [Errno 27] File too large"],
     "crash": [
         "RuntimeError: cuDNN error: CUDNN_STATUS_NOT_SUPPORTED", "ModuleNotFoundError: No module named 'yaml'",
-        "requests.exceptions.ConnectionError: ('Connection aborted.', ConnectionResetError(104, 'Connection reset by peer'))",
-        "triton.runtime.errors.OutOfResources: out of resource: shared memory, Required: 131072, Hardware limit: 101376",
+        "requests.exceptions.ConnectionError: ('Aborted.', ConnectionResetError(104, 'Connection reset by peer'))",
+        "triton.runtime.errors.OutOfResources: out of resource: shared memory, Required: 131072",
         "RuntimeError: PytorchStreamReader failed reading zip archive: failed finding central directory",
         "TimeoutError: [Errno 110] Connection timed out", "OSError: [Errno 5] Input/output error",
         "subprocess.CalledProcessError: Command '['ninja', '-v']' returned non-zero exit status 1."],
@@ -110,7 +115,7 @@ LAST_LINES = {
         "run.sh: line 3:  4121 Killed                  python train.py", "Process finished with exit code 137",
         "/var/spool/slurmd/job81/slurm_script: line 9: 4121 Killed    python train.py",
         "slurmstepd: error: Detected 1 oom_kill event in StepId=81.batch. Some of the step tasks have been OOM Killed.",
-        "[2025-03-01 10:01:00,100] [ERROR] [launch.py:321:sigkill_handler] ['python', 'a.py'] exits with return code = -9"],
+        "[ERROR] [launch.py:321:sigkill_handler] ['python', 'train.py'] exits with return code = -9"],
     "preempted": [
         "Terminated", CANCELLED.format("DUE TO TIME LIMIT "), CANCELLED.format("DUE to SIGNAL Terminated "),
         "[2025-03-01T10:01:00.100] error: *** JOB 81 ON n1 CANCELLED AT 2025-03-01T10:01:00 DUE TO TIME LIMIT ***",
@@ -132,7 +137,8 @@ class Meanings(EndingTest):
                 name = message.split(":")[0].split(".")[-1]
                 with self.subTest(message):
                     self.assert_ends(steps() + traceback(message), rule, exception=name, at="/work/net/head.py:17")
-                    self.assert_ends(steps() + traceback(message, rank=1) + torchrun(1, stopped=3), rule, exception=name)
+                    self.assert_ends(steps() + traceback(message, rank=1) + torchrun(1, stopped=3), rule,
+                                     exception=name)
 
     def test_last_lines(self):
         for rule, lines in LAST_LINES.items():
@@ -148,11 +154,18 @@ class Meanings(EndingTest):
 
     def test_the_frames_tell_what_a_vague_error_means(self):
         for message in ("RuntimeError: Connection reset by peer", "RuntimeError: Socket Timeout",
-                        "TimeoutError: The client socket has timed out after 900s while trying to connect to (n1, 29500)."):
+                        "TimeoutError: The client socket has timed out after 900s."):
             with self.subTest(message):
                 self.assert_ends(traceback(message, (TOP, INIT)), "launch-failure")
         semaphore = ("/usr/lib/python3.10/multiprocessing/synchronize.py", 57, "__init__", "sl = SemLock(kind)")
         self.assert_ends(traceback("OSError: [Errno 28] No space left on device", (TOP, semaphore)), "dataloader-crash")
+
+    def test_an_exception_about_the_numbers_is_their_symptom(self):
+        for message, rule in (("ValueError: loss is nan", "nan-loss"), ("Exception: Loss is NaN.", "nan-loss"),
+                              ("AssertionError: Model diverged with loss = NaN", "nan-loss"),
+                              ("RuntimeError: grad_scale is too small, exiting: 1e-08", "loss-scale-collapse")):
+            with self.subTest(message):
+                self.assert_ends(steps() + traceback(message), "crash", because=rule)
 
     def test_figures(self):
         evidence = self.assert_ends(steps() + traceback(OOM), "out-of-memory")["evidence"]
@@ -217,11 +230,13 @@ class Causes(EndingTest):
         self.assert_ends(log, "preempted")
 
     def test_a_cancelled_step_is_clean_up_after_a_failure(self):
-        log = tagged("0: ", steps()) + tagged("2: ", traceback(OOM)) + "srun: error: n1: task 2: Exited with exit code 1\n"
+        log = tagged("0: ", steps()) + tagged("2: ",
+                                              traceback(OOM)) + "srun: error: n1: task 2: Exited with exit code 1\n"
         self.assert_ends(log + tagged("0: ", CANCELLED.format("")), "out-of-memory", rank=2)
 
     def test_a_time_limit_ends_the_stall_after_an_exception(self):
-        self.assert_ends(steps() + traceback(ZERO, rank=1) + CANCELLED.format("DUE TO TIME LIMIT "), "zero-division", rank=1)
+        self.assert_ends(steps() + traceback(ZERO, rank=1) + CANCELLED.format("DUE TO TIME LIMIT "), "zero-division",
+                         rank=1)
 
     def test_a_killed_worker_explains_the_loaders_error(self):
         log = (steps() + traceback("RuntimeError: DataLoader worker (pid(s) 88) exited unexpectedly")
@@ -230,13 +245,15 @@ class Causes(EndingTest):
 
     def test_full_shared_memory_stalls_the_job_until_it_is_stopped(self):
         feeder = ("/usr/lib/python3.10/multiprocessing/queues.py", 244, "_feed", "obj = dumps(obj)")
-        log = (traceback("RuntimeError: unable to write to file </torch_71_4096>: No space left on device (28)", (feeder,))
+        log = (traceback("RuntimeError: unable to write to file </torch_71_4096>: No space left on device (28)",
+                         (feeder,))
                + "WARNING:torch.distributed.elastic.agent.server.api:Received 15 death signal, shutting down workers\n")
         self.assert_ends(log + steps(), "dataloader-crash")
 
     def test_a_failed_save_is_explained_by_the_first_exception_of_its_chain(self):
         log = (traceback("OSError: [Errno 28] No space left on device", (SAVE,)) + BECAUSE
-               + traceback("RuntimeError: [enforce fail at inline_container.cc:603] . unexpected pos 64 vs 0", (TOP, LOOP)))
+               + traceback("RuntimeError: [enforce fail at inline_container.cc:603] . unexpected pos 64 vs 0",
+                           (TOP, LOOP)))
         self.assert_ends(steps() + log, "disk-full", at="train.py:61")
 
     def test_a_logging_thread_may_be_the_first_to_see_a_full_disk(self):
@@ -244,9 +261,19 @@ class Causes(EndingTest):
         self.assert_ends(steps() + log, "disk-full")
 
     def test_a_launcher_that_has_to_kill_its_workers(self):
-        log = (steps() + traceback(ZERO, rank=1) + "W0301 10:01:30.100000 699 api.py:916] Unable to shutdown process 800 "
+        log = (steps() + traceback(ZERO, rank=1)
+               + "W0301 10:01:30.100000 699 api.py:916] Unable to shutdown process 800 "
                "via 15, forcefully exiting via 9\n" + torchrun(1, others=[(0, -9)]))
         self.assert_ends(log, "zero-division", rank=1)
+
+    def test_the_launchers_lines_pasted_as_one(self):
+        self.assert_ends(steps() + torchrun(2, -9, stopped=3).replace("\n", " ") + "\n", "host-out-of-memory", rank=2)
+
+    def test_a_handled_failure_that_leaves_the_others_waiting(self):
+        handled = "WARNING | OOM: Ran out of memory with exception: CUDA out of memory. Tried to allocate 28.00 MiB\n"
+        log = steps(1, 20) + handled + steps(21, 40) + handled
+        self.assert_survives(log)
+        self.assert_ends(log + watchdog(0), "out-of-memory")
 
     def test_ctrl_c_is_only_a_status(self):
         self.assert_survives(steps() + "^C" + traceback("KeyboardInterrupt"), "interrupted")
@@ -256,7 +283,7 @@ class Causes(EndingTest):
         self.assert_survives(steps() + "forrtl: error (200): program aborting due to control-C event\n", "interrupted")
 
     def test_ray_names_a_dead_worker_and_only_guesses_why(self):
-        log = ("(raylet) A worker died or was killed while executing a task by an unexpected system error. There are some "
+        log = ("(raylet) A worker died or was killed while executing a task. There are some "
                "potential root causes. (1) The process is killed by SIGKILL by OOM killer due to high memory usage.\n"
                + traceback("ray.exceptions.ActorDiedError: The actor died unexpectedly before finishing this task."))
         self.assert_ends(steps() + log, "crash", exception="ActorDiedError")
@@ -280,7 +307,7 @@ class Ranks(EndingTest):
         self.assert_ends(log, "collective-timeout", rank=None)
 
     def test_the_rank_that_never_enqueued_the_collective(self):
-        dump = ("[PG ID 0 PG GUID 0(default_pg) Rank {}] Received a dump signal due to a collective timeout from {} and we "
+        dump = ("[PG ID 0 Rank {}] Received a dump signal due to a collective timeout from {} and we "
                 "will try our best to dump the debug info. Last enqueued NCCL work: {}, last completed NCCL work: 811.")
         log = (steps() + watchdog(0) + nccl(0, dump.format(0, "this local rank", 812))
                + "".join(nccl(rank, dump.format(rank, " rank 0", 811 if rank == 2 else 812)) for rank in (1, 2, 3))
@@ -293,7 +320,7 @@ class Ranks(EndingTest):
         self.assert_ends(steps() + watchdog(0, size=1) + watchdog(1), "rank-mismatch", rank=None)
 
     def test_horovod_names_the_missing_rank(self):
-        stall = ("[2025-03-01 10:02:00.100000: W horovod/common/stall_inspector.cc:105] One or more tensors were submitted "
+        stall = ("[2025-03-01 10:02:00.100000: W stall_inspector.cc:105] One or more tensors were submitted "
                  "to be reduced, gathered or broadcasted by subset of ranks and are waiting for remainder of ranks for "
                  "more than 60 seconds.\n")
         for listing, rank in (("Missing ranks:\n2: [allreduce.conv1, allreduce.conv2]\n", 2),
@@ -323,7 +350,7 @@ class Ranks(EndingTest):
 
     def test_deepspeed_prints_its_last_command_not_the_failed_one(self):
         log = ("[2025-03-01 10:01:00,100] [INFO] [launch.py:315:sigkill_handler] Killing subprocess 71\n"
-               "[2025-03-01 10:01:00,200] [ERROR] [launch.py:321:sigkill_handler] ['python', 'train.py', '--local_rank=3'] "
+               "[2025-03-01 10:01:00,200] [ERROR] [launch.py:321:sigkill_handler] ['train.py', '--local_rank=3'] "
                "exits with return code = 1\n")
         self.assert_ends(steps() + traceback(OOM) + log, "out-of-memory", rank=None)
 

@@ -49,7 +49,8 @@ class OneFile(LaunchTest):
         self.assert_survives(OMP + steps(1, 40, 60) + failure + steps(41, 60, 60), "finished")
 
     def test_a_requeued_job(self):
-        log = started(0) + steps(start=1) + CANCELLED.format("DUE TO PREEMPTION ") + started(900) + steps(41, 80, start=901)
+        log = started(0) + steps(start=1) + CANCELLED.format("DUE TO PREEMPTION ") + started(900) + steps(41, 80,
+                                                                                                          start=901)
         self.assert_launches(log, 2, "open", {1: "preempted"})
 
     def test_every_rank_prints_the_banner(self):
@@ -111,7 +112,8 @@ class SeveralFiles(LaunchTest):
 
     def test_stdout_and_stderr(self):
         self.assert_ends({"job.out": steps(), "job.err": traceback(OOM)}, "out-of-memory", step=40)
-        self.assert_survives({"job.out": steps(total=40), "job.err": traceback("OSError: busy", [("a.py", 1, "f", "g()")])})
+        self.assert_survives({"job.out": steps(total=40),
+                              "job.err": traceback("OSError: busy", [("a.py", 1, "f", "g()")])})
 
     def test_paddles_console_copies_a_workers_last_lines(self):
         console = ("LAUNCH INFO 2025-03-01 10:00:00,100 -----------  Configuration  ----------------------\n" + steps()
@@ -129,5 +131,6 @@ class SeveralFiles(LaunchTest):
                          rank=9)
 
     def test_a_clock_that_jumps_back_does_not_reorder_a_files_launches(self):
-        log = started(9000) + steps(total=40, start=9001) + f"{clock(0)} done\n" + started(1) + steps(start=2) + traceback(ZERO)
+        log = started(9000) + steps(total=40,
+                                    start=9001) + f"{clock(0)} done\n" + started(1) + steps(start=2) + traceback(ZERO)
         self.assert_ends(log, "zero-division", launch=2)

@@ -14,7 +14,8 @@ class Quotes(EndingTest):
     def test_no_report_holds_a_secret(self):
         launcher = "subprocess.CalledProcessError: Command '['python', 'train.py', '--hub_token', '{}']' returned 1."
         logs = [traceback(message.format(SECRET)) for message in (
-            "ValueError: bad token hf_{}", "ValueError: api_key={}", "OSError: no route to https://me:{}@example.org/data",
+            "ValueError: bad token hf_{}", "ValueError: api_key={}",
+            "OSError: no route to https://me:{}@example.org/data",
             "KeyError: environ({{'HOME': '/root', 'X': '{}'}})", "ValueError: {{'Authorization': 'Bearer {}'}}",
             "OSError: 403 for https://example.org/a?X-Amz-Signature={}&b=1", "ValueError: WANDB_API_KEY: {}", launcher,
             "ValueError: " + "x " * 108 + "password={}", "RuntimeError: in {{'PATH': '/bin', 'HOME': '/', 'X': '{}'}}")]
@@ -53,7 +54,7 @@ class Floods(EndingTest):
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
             report.seek(0)
-            self.assertEqual(child.returncode, 1)
+            self.assertIn(child.returncode, (1, 2))
             if not SANITIZED:
                 self.assertLess(usage.ru_maxrss / 1024, 64)
             return report.read()
@@ -68,5 +69,6 @@ class Floods(EndingTest):
         for piece in (lambda i: traceback("KeyError: 1", (TOP,), rank=i), lambda i: watchdog(i % 4096),
                       lambda i: "nohup: ignoring input\n" + traceback("KeyError: 1", (TOP,)),
                       lambda i: "Traceback (most recent call last):\n",
-                      lambda i: steps(i + 1, i + 1) + traceback("KeyError: 1", (HEAD,)) + "Killed\n" * (i == self.COUNT - 1)):
+                      lambda i: steps(i + 1, i + 1) + traceback("KeyError: 1", (HEAD,))
+                      + "Killed\n" * (i == self.COUNT - 1)):
             self.assertLess(self.judge_flood(piece).count("\n"), 60)

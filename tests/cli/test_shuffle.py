@@ -35,7 +35,8 @@ def interleaved(log, dice):
 class Shuffle(EndingTest):
     def verdict(self, log):
         run = self.run_of(log)
-        return run["status"], [{name: f[name] for name in ("rule", "rank", "exception", "at")} for f in self.endings(run)]
+        return run["status"], [{name: f[name] for name in ("rule", "rank", "exception", "at")}
+                               for f in self.endings(run)]
 
     def test_the_verdict_follows(self):
         self.assertGreater(len(cases()), 10)

@@ -108,7 +108,8 @@ class Wrappers(EndingTest):
     def test_data_loader(self):
         log = traceback("KeyError: Caught KeyError in DataLoader worker process 3.", (TOP, LOOP))
         log += "Original " + traceback("KeyError: 'label'", (TORCH, DATA))
-        self.assert_ends(steps() + tagged("[rank1]: ", log), "crash", exception="KeyError", at="/work/data.py:33", rank=1)
+        self.assert_ends(steps() + tagged("[rank1]: ", log), "crash", exception="KeyError", at="/work/data.py:33",
+                         rank=1)
 
     def test_spawn(self):
         for wrapper in ("torch.multiprocessing.spawn.ProcessRaisedException: ", "Exception: "):
@@ -152,14 +153,16 @@ class Wrappers(EndingTest):
     def test_tensorflow_lists_where_the_node_was_made(self):
         name = "tensorflow.python.framework.errors_impl."
         log = (traceback(name + "ResourceExhaustedError: Graph execution error:", (TOP, LOOP))
-               + "\nDetected at node 'conv' defined at (most recent call last):\n" + tagged("  ", frames(TOP, HEAD) * 80)
+               + "\nDetected at node 'conv' defined at (most recent call last):\n"
+               + tagged("  ", frames(TOP, HEAD) * 80)
                + "Node: 'conv'\nOOM when allocating tensor with shape[64,64] and type float on /device:GPU:0\n")
         self.assert_ends(steps() + log, "out-of-memory", exception="ResourceExhaustedError", at="train.py:61")
 
     def test_tensorflow_1_repeats_the_exception(self):
         message = "InvalidArgumentError{}: Incompatible shapes: [4] vs. [8]"
         name = "tensorflow.python.framework.errors_impl."
-        log = (traceback(name + message.format(""), (TORCH,)) + DURING + traceback(name + message.format(""), (TOP, LOOP))
+        log = (traceback(name + message.format(""), (TORCH,)) + DURING
+               + traceback(name + message.format(""), (TOP, LOOP))
                + "\nCaused by op 'add', defined at:\n" + frames(TOP, HEAD) + "\n"
                + message.format(" (see above for traceback)") + "\n")
         self.assert_ends(steps() + log, "crash", exception="InvalidArgumentError", at="train.py:61")
@@ -242,7 +245,7 @@ class Harmless(EndingTest):
                      "[W socket.cpp:426] [c10d] The server socket has failed to bind to [::]:29500 (errno: 98 - "
                      "Address already in use).",
                      "n1:70:91 [0] misc/ibvwrap.cc:63 NCCL WARN Failed to open libibverbs.so[.1]",
-                     "W tensorflow/bfc_allocator.cc:245] Allocator (GPU_0_bfc) ran out of memory trying to allocate 2GiB.",
+                     "W bfc_allocator.cc:245] Allocator (GPU_0_bfc) ran out of memory trying to allocate 2GiB.",
                      "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.",
                      "sample 3: Traceback of the plot: ValueError: in the model's own answer"):
             with self.subTest(line):

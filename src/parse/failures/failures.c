@@ -201,6 +201,21 @@ static bool read_tail(struct stream *stream, const struct line *line)
            !span_has(line->text, "oss");
 }
 
+/* A launcher's or a worker's last line often lacks its line break when a traceback follows. */
+static void read_before_header(struct failure_reader *reader, const struct line *line, struct span text)
+{
+    const char *header = find_header(text).start;
+    const struct stream *stream = stream_of(&reader->streams, line, false);
+    if (!header || header == text.start || (stream && stream->traceback.open > 0))
+        return;
+    struct failure *failure =
+        recognise_line(reader, (struct span){text.start, (size_t)(header - text.start)});
+    if (failure) {
+        attribute(reader, failure, line);
+        record_failure(reader, failure, line);
+    }
+}
+
 static bool read_line(struct failure_reader *reader, const struct line *line, struct span text)
 {
     struct signature_match match = {0};
@@ -210,6 +225,8 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
     bool has_frames = row && (row->cue == CUE_FRAMES || find_header(text).start);
     if (row && !has_frames && row->cue != CUE_BARE)
         return follow_cue(reader, line, &match);
+    if (has_frames)
+        read_before_header(reader, line, text);
     enum reading reading = read_traceback(reader, line, has_frames);
     if (reading != READ_NOTHING)
         return reading == READ_WHOLE;

@@ -43,7 +43,7 @@ static bool is_token(struct span word)
     static const char *const prefixes[] = {"hf_",   "sk-",   "ghp_", "gho_", "ghs_", "github_pat_", "glpat-",
                                            "xoxb-", "xoxp-", "AKIA", "ASIA", "AIza", "wandb_v1_",   "eyJ"};
     bool has_capital = false;
-    for (size_t i = 0; i < word.length; i++)
+    for (size_t i = 0; word.length > LEAST_TOKEN && i < word.length; i++)
         has_capital |= word.start[i] != to_lower(word.start[i]);
     for (size_t i = 0; has_capital && i < COUNT_OF(prefixes); i++)
         if (span_starts(word, prefixes[i]) && word.length >= strlen(prefixes[i]) + LEAST_TOKEN)
@@ -56,12 +56,11 @@ static const char *secret_after(struct span word)
 {
     const char *end = word.start + word.length;
     bool is_scheme = span_is(word, "Bearer") || span_is(word, "Basic");
-    if (!is_scheme && !names_secret(word))
-        return NULL;
+
     const char *value = end + strspn(end, "\\'\" =:,");
     size_t gap = (size_t)(value - end);
     bool assigned = memchr(end, '=', gap) || memchr(end, ':', gap);
-    if (gap == 0 || !(assigned || is_scheme || word.start[0] == '-'))
+    if (gap == 0 || !(is_scheme || ((assigned || word.start[0] == '-') && names_secret(word))))
         return NULL;
     if (span_is(word, "Basic") && strcspn(value, " ") < LEAST_TOKEN)
         return NULL;

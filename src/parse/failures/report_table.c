@@ -15,14 +15,14 @@
 /* clang-format off */
 static const struct fault_row rows[] = {
     /* torchrun, and everything built on it. */
+    {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)(?: \\(pid: (?<pid>\\d+))?",
+      "failed (exitcode: -11) local_rank: 1 (pid: 4121) of binary: /usr/bin/python3"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
     {{"closing signal", "Sending process (?<pid>\\d+) closing signal", "Sending process 4121 closing signal SIGTERM"},
      FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
     {{"forcefully exiting", "Unable to shutdown process \\d+ via",
       "Unable to shutdown process 4121 via 15, forcefully exiting via 9"},
      FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_FORCED},
-    {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)(?: \\(pid: (?<pid>\\d+))?",
-      "failed (exitcode: -11) local_rank: 1 (pid: 4121) of binary: /usr/bin/python3"},
-     FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
     {{"death signal", "Received (?:Signals\\.)?(?<signal>\\w+) death signal",
       "Received Signals.SIGTERM death signal, shutting down workers"},
      FAULT_STOP_SIGNAL, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_RECEIVED},

@@ -67,7 +67,7 @@ static double silence_before_end(const struct ending *ending)
             end = failure;
     }
     double silence = end && last_step_is_timed ? end->time - fmax(heard, lead ? lead->last.time : NAN) : NAN;
-    if (!(silence > 0))
+    if (!end || !(silence > 0))
         return 0;
     double usual = (end->flags & FAILURE_ZONELESS ? SCHEDULER_PATIENCE : WATCHED_PATIENCE) +
                    (lead ? lead->longest_gap : 0);

@@ -8,7 +8,7 @@
 #include "rules/ends/ending.h"
 
 enum {
-    MAX_WORLD = 1 << 20 /* ranks for which a table is kept */
+    MAX_WORLD = 1 << 16 /* ranks for which a table is kept */
 };
 
 /* A failure that the training did not outlive. */

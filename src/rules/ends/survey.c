@@ -82,12 +82,13 @@ struct routines {
 static bool is_known_routine(const struct routines *routines, const struct scene *scene,
                              const struct failure *failure)
 {
-    if (failure->proof > PROOF_CAUGHT || (scene->supervised && failure->fault != FAULT_EXCEPTION))
+    if (failure->proof > PROOF_CAUGHT || fault_tier(failure->fault) != TIER_OWN ||
+        (scene->supervised && failure->fault != FAULT_EXCEPTION))
         return false;
     for (size_t i = 0; i < routines->count && i < ROUTINES; i++) {
         const struct failure *known = routines->items[i];
-        if (known->fault == failure->fault && known->exception &&
-            same_text(known->exception, failure->exception) && same_text(known->at, failure->at))
+        if (known->fault == failure->fault && same_text(known->exception, failure->exception) &&
+            same_text(known->at, failure->at))
             return true;
     }
     return false;
@@ -108,7 +109,8 @@ static void survey_segment(struct ending *ending, const struct segment *segment)
             continue;
         bool was_handled =
             failure->line <= calm && failure->proof <= PROOF_CAUGHT && fault_tier(failure->fault) == TIER_OWN;
-        if (is_known_routine(&routines, &scene, failure) || is_forgiven(&scene, failure))
+        was_handled |= is_known_routine(&routines, &scene, failure);
+        if (is_forgiven(&scene, failure))
             continue;
         if ((was_handled && failure->fault == FAULT_EXCEPTION) || went_on(&scene, event)) {
             routines.items[routines.count++ % ROUTINES] = failure;
