@@ -24,4 +24,5 @@ struct line {
     int local_rank;   /* from `[default3]:` or the file's name; NO_RANK if there is none */
     int task;         /* from `srun -l`; NO_RANK if there is none */
     struct span host; /* the pdsh host, pod, compose service or Ray worker; may be empty */
+    bool is_host_carried; /* from an earlier draw, so it lies outside `raw` */
 };

@@ -267,6 +267,7 @@ static void carry_over(struct prefixes *prefixes, struct line *line)
         line->local_rank = carried->local_rank;
         line->task = carried->task;
         line->host = carried->host;
+        line->is_host_carried = true;
     }
 }
 
@@ -280,6 +281,7 @@ bool prefixes_strip(struct prefixes *prefixes, struct line *line)
     line->rank_source = prefixes->file_rank == NO_RANK ? RANK_UNKNOWN : RANK_FROM_FILE;
     line->task = NO_RANK;
     line->host = (struct span){0};
+    line->is_host_carried = false;
 
     const char *p = line->raw.start;
     const char *end = p + line->raw.length;

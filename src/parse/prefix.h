@@ -5,7 +5,8 @@
 #include "parse/timestamp.h"
 
 enum {
-    MAX_RANK = (1 << 20) - 1
+    MAX_RANK = (1 << 20) - 1,
+    LONGEST_CARRIED_HOST = 64,
 };
 
 /* The state of one file. */
@@ -18,7 +19,7 @@ struct prefixes {
     int last_label;
     bool rank_too_high;
     struct line carried; /* the prefixes of a line whose redraws have none */
-    char host[64];
+    char host[LONGEST_CARRIED_HOST];
 };
 
 void prefixes_init(struct prefixes *prefixes, struct calendar *calendar, int file_rank);

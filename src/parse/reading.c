@@ -220,6 +220,7 @@ struct reading *reading_of(struct reader *reader, struct span skeleton)
     for (; length < skeleton.length && token_count + is_token(skeleton.start[length]) <= MAX_TOKENS; length++)
         token_count += is_token(skeleton.start[length]);
     reading->time_slot = NO_SLOT;
+    reading->starts_with_number = is_number(skeleton.start[0]);
     reading->may_be_in_summary = span_has(skeleton, " = ");
     reading->opens_summary = span_has(skeleton, " metrics *****");
     if (token_count == 0 && !may_head_table(skeleton)) {

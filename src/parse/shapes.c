@@ -40,7 +40,7 @@ struct shapes *shapes_new(bool remember)
     return shapes;
 }
 
-static void forget(struct shapes *shapes)
+static RARE void forget(struct shapes *shapes)
 {
     for (size_t i = 0; i < shapes->count; i++) {
         struct shape *shape = shapes->all[i];
@@ -157,10 +157,13 @@ static void learn_pieces(struct shape *shape, struct span line, const struct tok
         free(pieces);
 }
 
+bool shapes_are_full(const struct shapes *shapes)
+{
+    return !shapes->remember || shapes->count == MOST_SHAPES || shapes->bytes > MOST_BYTES;
+}
+
 static struct shape *add_shape(struct shapes *shapes, struct span skeleton, uint64_t hash, size_t token_count)
 {
-    if (!shapes->remember || shapes->count == MOST_SHAPES || shapes->bytes > MOST_BYTES)
-        forget(shapes);
     struct shape *shape = xcalloc(1, sizeof *shape + skeleton.length + 1);
     shape->skeleton = (struct span){memcpy(shape + 1, skeleton.start, skeleton.length), skeleton.length};
     shape->token_count = token_count;
@@ -173,12 +176,12 @@ static struct shape *add_shape(struct shapes *shapes, struct span skeleton, uint
     return shape;
 }
 
-static struct shape *look_up(struct shapes *shapes, struct span line, struct token *tokens)
+static RARE struct shape *look_up(struct shapes *shapes, struct span line, struct token *tokens)
 {
     size_t token_count = tokenise(line, &shapes->skeleton, tokens);
     struct span skeleton = {shapes->skeleton.data, shapes->skeleton.length};
     uint64_t hash = span_hash(skeleton);
-    for (size_t slot = hash % TABLE_SIZE; shapes->remember && shapes->table[slot];
+    for (size_t slot = hash % TABLE_SIZE; shapes->table[slot];
          slot = (slot + 1) % TABLE_SIZE) {
         struct shape *shape = shapes->table[slot];
         if (shape->hash != hash || shape->skeleton.length != skeleton.length ||
@@ -201,15 +204,15 @@ static bool is_worth_trying(const struct shape *shape)
 
 struct shape *shapes_find(struct shapes *shapes, struct span line, struct token *tokens)
 {
+    if (shapes_are_full(shapes))
+        forget(shapes);
     struct shape *previous = shapes->previous;
     struct shape *shape = NULL;
     for (size_t i = 0; previous && !shape && i < COUNT_OF(previous->followers); i++)
         if (is_worth_trying(previous->followers[i]) && matches(previous->followers[i], line, tokens))
             shape = previous->followers[i];
-    if (!shape) {
+    if (!shape)
         shape = look_up(shapes, line, tokens);
-        previous = shapes->previous; /* NULL if the cache started again */
-    }
     if (previous && previous->followers[0] != shape) {
         previous->followers[1] = previous->followers[0];
         previous->followers[0] = shape;

@@ -22,5 +22,7 @@ struct shapes;
 struct shapes *shapes_new(bool remember);
 void shapes_free(struct shapes *shapes);
 
-/* The shape of `line`, valid until the next call. Fills `tokens`, which has room for MAX_TOKENS. */
+/* Whether the next call of shapes_find() frees every shape so far. */
+bool shapes_are_full(const struct shapes *shapes);
+/* The shape of `line`. Fills `tokens`, which has room for MAX_TOKENS. */
 struct shape *shapes_find(struct shapes *shapes, struct span line, struct token *tokens);

@@ -1,0 +1,168 @@
+#include "parse/interpreter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse/failures/failures.h"
+#include "parse/failures/quote.h"
+#include "parse/patterns.h"
+#include "parse/settings/settings.h"
+
+struct interpreter *interpreter_new(struct interpretation *shared, uint32_t file)
+{
+    struct interpreter *interpreter = xcalloc(1, sizeof *interpreter);
+    interpreter->shared = shared;
+    interpreter->recorder = recorder_new(&shared->store, file);
+    interpreter->failures = failure_reader_new(shared->failures, interpreter->recorder);
+    interpreter->settings = setting_reader_new(shared->settings, interpreter->recorder);
+    interpreter->listening = true;
+    return interpreter;
+}
+
+void interpreter_free(struct interpreter *interpreter)
+{
+    failure_reader_close(interpreter->failures);
+    setting_reader_free(interpreter->settings);
+    header_free(interpreter->headers[PHASE_TRAIN]);
+    header_free(interpreter->headers[PHASE_EVAL]);
+    free(interpreter->dangling);
+    free(interpreter);
+}
+
+static RARE void note_likeness(struct interpreter *interpreter, const struct line *line, unsigned likeness)
+{
+    enum {
+        LONGEST_EXAMPLE = 200
+    };
+    struct run *run = interpreter->shared->store.run;
+    interpreter->shared->best_likeness = likeness;
+    free(run->likeliest_line);
+    run->likeliest_line = quotable(line->text, LONGEST_EXAMPLE);
+    run->likeliest_at = recorder_where(interpreter->recorder, line);
+}
+
+static struct plan *plans_of(struct interpreter *interpreter, const struct reading *reading)
+{
+    const struct header *header = reading->header;
+    if (header) {
+        struct header **kept = &interpreter->headers[header->is_eval ? PHASE_EVAL : PHASE_TRAIN];
+        if (!*kept || (*kept)->key != header->key) {
+            header_free(*kept);
+            *kept = header_copy(header);
+        }
+    }
+    for (size_t phase = 0; reading->row && phase < COUNT_OF(interpreter->headers); phase++) {
+        struct plan *plan = row_plan(reading->row, interpreter->headers[phase], interpreter->shared->store.options);
+        if (plan)
+            return plan;
+    }
+    return reading->plans;
+}
+
+static void record_shape(struct interpreter *interpreter, const struct scanned *scanned)
+{
+    const struct line *line = &scanned->line;
+    const struct reading *reading = scanned->reading;
+    if (reading->opens_summary || (line->number == interpreter->summary_line && reading->may_be_in_summary)) {
+        interpreter->summary_line = line->number + 1;
+        return;
+    }
+    struct plan *plans = plans_of(interpreter, reading);
+    for (struct plan *plan = plans; plan; plan = plan->next)
+        record(interpreter->recorder, line, plan, scanned->tokens);
+    if (plans && scanned->token_count > MAX_TOKENS)
+        recorder_limit(interpreter->recorder, line->number, "numbers on one line", MAX_TOKENS);
+    if (reading->dangling && interpreter->recorder->current &&
+        interpreter->recorder->current->draw.wraps_at == line->number + 1)
+        interpreter->dangling = xstrdup(reading->dangling);
+    if (reading->likeness > interpreter->shared->best_likeness)
+        note_likeness(interpreter, line, reading->likeness);
+}
+
+/* Reads `head` and `tail` joined, in place of the line's own text. */
+static RARE void record_other_text(struct interpreter *interpreter, struct line line, struct span head, struct span tail)
+{
+    char *text = xcalloc(head.length + tail.length + 1 + LINE_SLACK, 1);
+    memcpy(mempcpy(text, head.start, head.length), tail.start, tail.length);
+    line.text = (struct span){text, head.length + tail.length};
+    struct interpretation *shared = interpreter->shared;
+    if (!shared->rescanner)
+        shared->rescanner = scanner_new(shared->store.options, shared->failures, shared->settings);
+    size_t room = line.text.length < MAX_TOKENS ? line.text.length + 1 : MAX_TOKENS;
+    struct scanned scanned = {.line = line, .tokens = xcalloc(room, sizeof *scanned.tokens)};
+    scan_text(shared->rescanner, &scanned);
+    record_shape(interpreter, &scanned);
+    free(scanned.tokens);
+    free(text);
+}
+
+/* Input that stops inside its last number must not yield it. Returns how much of the line is sound. */
+static RARE size_t sound_length(struct interpreter *interpreter, const struct scanned *scanned)
+{
+    const struct line *line = &scanned->line;
+    if (scanned->token_count == 0 || scanned->token_count > MAX_TOKENS)
+        return line->text.length;
+    int slot = (int)scanned->token_count - 1;
+    const struct token *token = &scanned->tokens[slot];
+    const char *after = token->start + token->length;
+    size_t rest = (size_t)(line->text.start + line->text.length - after);
+    bool could_go_on = rest == 0 || (rest <= 2 && strspn(after, ".eE+-") == rest && *after != '-') ||
+                       (rest == 1 && *after == ',' && token->exponent == 0);
+    const struct plan *plan = plans_of(interpreter, scanned->reading);
+    while (plan && plan->next)
+        plan = plan->next;
+    if (!could_go_on ||
+        (plan && rest == 0 && is_whole_value(interpreter->recorder, line->rank, plan, slot, token)))
+        return line->text.length;
+    if (slot > 0 && token->start[-1] == ',' && token[-1].start + token[-1].length + 1 == token->start)
+        token--; /* `12,0` of `12,041` */
+    return (size_t)(token->start - line->text.start);
+}
+
+static void read_records(struct interpreter *interpreter, const struct scanned *scanned)
+{
+    const struct line *line = &scanned->line;
+    if (interpreter->shared->store.options->pattern_count > 0 &&
+        patterns_read(interpreter->shared->patterns, interpreter->recorder, line))
+        return;
+    size_t length = line->end == LINE_END_CUT ? sound_length(interpreter, scanned) : line->text.length;
+    if (interpreter->dangling) {
+        char *name = xsprintf("%s: ", interpreter->dangling);
+        free(interpreter->dangling);
+        interpreter->dangling = NULL;
+        record_other_text(interpreter, *line, span_of(scanned->reading->starts_with_number ? name : ""),
+                          (struct span){line->text.start, length});
+        free(name);
+    } else if (length < line->text.length) {
+        record_other_text(interpreter, *line, span_of(""), (struct span){line->text.start, length});
+    } else {
+        record_shape(interpreter, scanned);
+    }
+}
+
+void interpret(void *context, const struct scanned *scanned)
+{
+    struct interpreter *interpreter = context;
+    struct recorder *recorder = interpreter->recorder;
+    const struct line *line = &scanned->line;
+    const struct reading *reading = scanned->reading;
+    if (scanned->rank_too_high)
+        recorder_limit(recorder, line->number, "as a rank's number", MAX_RANK);
+    if (line->timed && isnan(recorder->last_stamp.time))
+        recorder_forget_arrivals(recorder);
+
+    bool claimed = false;
+    if (interpreter->listening || reading->may_be_failure) {
+        struct failure_verdict verdict = failure_reader_line(interpreter->failures, line);
+        interpreter->listening = verdict.listening;
+        claimed = verdict.claimed;
+    }
+    if (line->text.length > 0)
+        recorder_track(recorder, line->rank);
+    if (!claimed && reading->may_be_setting)
+        claimed = setting_reader_line(interpreter->settings, line) &&
+                  !(reading->plans && reading->plans->bar.kind != BAR_NONE);
+    if (!claimed)
+        read_records(interpreter, scanned);
+    recorder_saw(recorder, line);
+}

@@ -1,0 +1,32 @@
+/* The second half of parsing: shows each scanned line to the readers of failures, settings and records. */
+#pragma once
+
+#include "parse/scanner.h"
+#include "parse/track.h"
+
+/* What the interpreters of one run's files share. */
+struct interpretation {
+    struct store store;
+    struct patterns *patterns;
+    struct failure_tables *failures;
+    struct setting_tables *settings;
+    struct scanner *rescanner; /* for text that is put together here; made when first needed */
+    unsigned best_likeness;
+};
+
+struct interpreter {
+    struct interpretation *shared;
+    struct recorder *recorder;
+    struct failure_reader *failures;
+    struct setting_reader *settings;
+    bool listening;
+    uint32_t summary_line;     /* the line that may go on with a closing summary */
+    struct header *headers[2]; /* by phase */
+    char *dangling;            /* a wrapped bar's last name, whose value starts the next line */
+};
+
+struct interpreter *interpreter_new(struct interpretation *shared, uint32_t file);
+/* Records what is still open. The recorder is left for the caller to free. */
+void interpreter_free(struct interpreter *interpreter);
+/* `context` is an interpreter. */
+void interpret(void *context, const struct scanned *scanned);

@@ -1,0 +1,87 @@
+#include "parse/scanner.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse/failures/failures.h"
+#include "parse/settings/settings.h"
+
+struct scanner {
+    struct shapes *shapes;
+    struct reader *reader;
+    const struct failure_tables *failures;
+    const struct setting_tables *settings;
+    struct text scratch;
+};
+
+struct scanner *scanner_new(const struct parse_options *options, const struct failure_tables *failures,
+                            const struct setting_tables *settings)
+{
+    struct scanner *scanner = xcalloc(1, sizeof *scanner);
+    *scanner = (struct scanner){shapes_new(!options->no_shape_cache), reader_new(options), failures, settings, {0}};
+    return scanner;
+}
+
+void scanner_free(struct scanner *scanner)
+{
+    if (!scanner)
+        return;
+    reader_free(scanner->reader);
+    shapes_free(scanner->shapes);
+    free(scanner->scratch.data);
+    free(scanner);
+}
+
+bool scanner_is_full(const struct scanner *scanner)
+{
+    return shapes_are_full(scanner->shapes);
+}
+
+/* Messages are looked up by their words, and `nan` and `inf` are words to them. */
+static struct span spelled_out(struct text *scratch, struct span skeleton)
+{
+    if (!memchr(skeleton.start, TOKEN_NAN, skeleton.length) &&
+        !memchr(skeleton.start, TOKEN_INFINITY, skeleton.length))
+        return skeleton;
+    scratch->length = 0;
+    for (size_t i = 0; i < skeleton.length; i++) {
+        if (skeleton.start[i] == TOKEN_NAN || skeleton.start[i] == TOKEN_INFINITY)
+            text_add(scratch, skeleton.start[i] == TOKEN_NAN ? "nan" : "inf", 3);
+        else
+            text_add(scratch, skeleton.start + i, 1);
+    }
+    return (struct span){scratch->data, scratch->length};
+}
+
+static RARE void read_shape(struct scanner *scanner, struct shape *shape)
+{
+    shape->reading = reading_of(scanner->reader, shape->skeleton);
+    struct span words = spelled_out(&scanner->scratch, shape->skeleton);
+    shape->reading->may_be_failure = failure_tables_want(scanner->failures, words);
+    shape->reading->may_be_setting = setting_tables_want(scanner->settings, words);
+}
+
+void scan_text(struct scanner *scanner, struct scanned *scanned)
+{
+    struct shape *shape = shapes_find(scanner->shapes, scanned->line.text, scanned->tokens);
+    if (!shape->reading)
+        read_shape(scanner, shape);
+    scanned->reading = shape->reading;
+    scanned->token_count = shape->token_count;
+}
+
+bool scan_line(struct scanner *scanner, struct prefixes *prefixes, double arrival, struct scanned *scanned)
+{
+    struct line *line = &scanned->line;
+    if (!prefixes_strip(prefixes, line))
+        return false;
+    scanned->rank_too_high = prefixes->rank_too_high;
+    scan_text(scanner, scanned);
+    if (scanned->reading->time_slot != NO_SLOT && isnan(line->time))
+        timestamp_read(&prefixes->clock, scanned->tokens[scanned->reading->time_slot].start, &line->time);
+    line->timed = !isnan(line->time);
+    if (!line->timed && !prefixes->clock.has_day)
+        line->time = arrival;
+    return true;
+}
