@@ -123,7 +123,9 @@ static void explain(const struct rule_context *context, const struct finding *le
     const char *odds = lead && lead->rule == eval_stuck_rule.name
                            ? "it is one possible cause"
                            : "that it is the cause is likely, not proven";
-    if (sign && sign->value == PRECISION_FP16)
+    if (sign && sign->value == PRECISION_FP16 && sign->at.line == 0)
+        finding_note(finding, "the command line shows that AMP is on; %s", odds);
+    else if (sign && sign->value == PRECISION_FP16)
         finding_note(finding, "line %u shows that AMP is on; %s", (unsigned)sign->at.line, odds);
     else
         finding_note(finding, "%s that AMP is on; %s",
