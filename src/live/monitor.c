@@ -180,12 +180,9 @@ static void look_at_output(struct monitor *monitor, double now, bool judging)
     count_progress(monitor);
 }
 
-void monitor_advance(struct monitor *monitor, double now, bool blind)
+void monitor_judge(struct monitor *monitor, double now, bool blind)
 {
-    bool due = is_due(monitor);
-    look_at_output(monitor, now, due);
-    if (!due || monitor->herald.muted)
-        return;
+    look_at_output(monitor, now, true);
     double began = cpu_seconds();
     struct live_state state = rhythm_state(&monitor->rhythm, now);
     state.blind |= blind;
@@ -197,6 +194,14 @@ void monitor_advance(struct monitor *monitor, double now, bool blind)
     diagnosis_free(diagnosis);
     monitor->unjudged = false;
     monitor->judged_at = steady_seconds();
+}
+
+void monitor_advance(struct monitor *monitor, double now, bool blind)
+{
+    if (is_due(monitor) && !monitor->herald.muted)
+        monitor_judge(monitor, now, blind);
+    else
+        look_at_output(monitor, now, false);
 }
 
 void monitor_freeze(struct monitor *monitor, double now)

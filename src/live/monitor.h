@@ -34,7 +34,9 @@ void monitor_gap(struct monitor *monitor, struct feed *feed, uint64_t bytes, dou
 /* Steps wait in a buffer, so the time of their arrival says nothing about them. */
 bool monitor_sees_bursts(const struct monitor *monitor);
 
-/* Judges the run if that is due. With `blind`, a silence proves nothing. */
+/* Judges the run and raises its alerts. With `blind`, a silence proves nothing. */
+void monitor_judge(struct monitor *monitor, double now, bool blind);
+/* The same, but only if it is due. Call it often. */
 void monitor_advance(struct monitor *monitor, double now, bool blind);
 /* The job is being stopped: what follows raises no alert, and the silence keeps the length that it has now.
  */

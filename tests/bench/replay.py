@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Replays labelled logs through the pipe, a piece at a time, and compares the outcome with `check`.
+
+Prints how many files end with the findings of `check`, and the share of healthy cases that raise an alert on the
+way. Exits 1 if any file differs or that share is over 3%.
+"""
+import argparse
+import contextlib
+import gzip
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Iterator
+
+ROOT = Path(__file__).resolve().parents[2]
+MOST_ALARMED = 0.03
+PAUSE = 0.06  # seconds: just longer than the live modes wait between two judgements
+ALERT = re.compile(r"^\[trainvet\] (?:error|warning|note)\[[a-z-]+\]: .*", re.M)
+CLOSING = "[trainvet] the input ended"
+
+
+@dataclass
+class Outcome:
+    name: str
+    healthy: bool
+    files: int = 0
+    differences: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+
+
+def pieces(log: bytes, count: int) -> Iterator[bytes]:
+    """Cuts anywhere, also inside a line. Early pieces are shorter, since little evidence misleads most."""
+    cuts = [round(len(log) * (i / count) ** 2) for i in range(count + 1)]
+    return (log[start:end] for start, end in zip(cuts, cuts[1:]) if end > start)
+
+
+def report_of(trainvet: str, path: str, log: bytes = b"") -> list[dict[str, Any]]:
+    done = subprocess.run([trainvet, "check", "--no-config", "--format", "json", path], input=log, capture_output=True)
+    return json.loads(done.stdout)["runs"] if done.stdout else []
+
+
+def replay(trainvet: str, log: bytes, count: int) -> tuple[dict[str, Any], list[str]]:
+    """The final report, and the alerts before it."""
+    with tempfile.TemporaryDirectory() as folder:
+        report, messages = Path(folder, "report.json"), Path(folder, "messages")
+        with messages.open("wb") as stderr, subprocess.Popen(
+                [trainvet, "pipe", "--no-config", "--format", "json", "-o", report], bufsize=0,
+                stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=stderr) as pipe:
+            assert pipe.stdin
+            for piece in pieces(log, count):
+                pipe.stdin.write(piece)
+                time.sleep(PAUSE)
+        return json.loads(report.read_text())["runs"][0], ALERT.findall(messages.read_text().partition(CLOSING)[0])
+
+
+def try_case(trainvet: str, case: dict[str, Any], count: int) -> Outcome:
+    """A pipe carries one stream, so a folder's files are replayed one by one."""
+    outcome = Outcome(case["id"], healthy=not case["must"] and not case["may"])
+    for path in (Path(name) for run in report_of(trainvet, case["path"]) for name in run["files"]):
+        log = path.read_bytes()
+        with contextlib.suppress(gzip.BadGzipFile):
+            log = gzip.decompress(log)
+        piped, alerts = replay(trainvet, log, count)
+        outcome.files += 1
+        outcome.alerts += alerts
+        checked = report_of(trainvet, "-", log)[0]
+        if (piped["status"], piped["findings"]) != (checked["status"], checked["findings"]):
+            outcome.differences.append(f"{path.name}: pipe {summary(piped)}; check {summary(checked)}")
+    return outcome
+
+
+def summary(run: dict[str, Any]) -> str:
+    return f"{run['status']} {[finding['message'] for finding in run['findings']]}"
+
+
+def read_cases(corpus: Path) -> Iterator[dict[str, Any]]:
+    for listing in sorted(corpus.glob("*/cases.jsonl")):
+        for case in map(json.loads, listing.read_text().splitlines()):
+            yield {**case, "path": str(listing.parent / case["path"])}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="?", default=ROOT.parent / "shared" / "corpus",
+                        help="a folder that holds SET/cases.jsonl")
+    parser.add_argument("--trainvet", default=str(ROOT / "build" / "trainvet"))
+    parser.add_argument("--pieces", type=int, default=40, help="how many pieces each log is cut into")
+    parser.add_argument("--jobs", type=int, default=8, help="how many logs are replayed at once")
+    args = parser.parse_args()
+    cases = list(read_cases(args.corpus))
+    if not cases:
+        print(f"skipped: there are no cases in {args.corpus}")
+        return 0
+    with ThreadPoolExecutor(args.jobs) as pool:
+        outcomes = list(pool.map(lambda case: try_case(args.trainvet, case, args.pieces), cases))
+
+    healthy = [outcome for outcome in outcomes if outcome.healthy]
+    alarmed = [outcome for outcome in healthy if outcome.alerts]
+    differences = [f"{outcome.name}: {line}" for outcome in outcomes for line in outcome.differences]
+    for line in differences:
+        print(f"differs  {line}")
+    for outcome in alarmed:
+        print(f"alerted  {outcome.name}: {outcome.alerts[0]}")
+    files = sum(outcome.files for outcome in outcomes)
+    share = len(alarmed) / max(len(healthy), 1)
+    print(f"same findings as check: {files - len(differences)} of {files} files")
+    print(f"healthy cases with an alert on the way: {len(alarmed)} of {len(healthy)} ({share:.1%})")
+    return int(bool(differences) or share > MOST_ALARMED)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

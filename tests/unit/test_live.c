@@ -1,0 +1,191 @@
+/* The live modes' arithmetic on time, with a clock that the test sets. */
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "live/frame.h"
+#include "live/monitor.h"
+#include "live/system.h"
+#include "live/tap.h"
+
+struct scene {
+    struct parse_options parse;
+    struct judge_options judge;
+    struct monitor_options options;
+    struct monitor *monitor;
+    struct feed *feed;
+    int step;
+    int hangs;
+};
+
+static void count_alert(void *context, const struct alert *alert)
+{
+    ((struct scene *)context)->hangs += is_hang(alert->finding);
+}
+
+static void ignore_news(void *context, const struct run *run, const char *sentence)
+{
+    (void)context;
+    (void)run;
+    (void)sentence;
+}
+
+static int begin(void **state)
+{
+    struct scene *scene = *state = xcalloc(1, sizeof *scene);
+    scene->options = (struct monitor_options){.parse = &scene->parse,
+                                              .judge = &scene->judge,
+                                              .audience = {count_alert, ignore_news, scene},
+                                              .shortest_pause = 0.1};
+    scene->monitor = monitor_new("job", &scene->options);
+    scene->feed = monitor_open(scene->monitor, &(struct log_file){.path = "job", .rank = NO_RANK});
+    return 0;
+}
+
+static int end(void **state)
+{
+    monitor_free(((struct scene *)*state)->monitor);
+    free(*state);
+    return 0;
+}
+
+static void print(struct scene *scene, double at, const char *text)
+{
+    feed_bytes(scene->feed, text, strlen(text));
+    monitor_heard(scene->monitor, at, strlen(text));
+    monitor_advance(scene->monitor, at + 0.5, false);
+}
+
+/* Each line is 80 bytes long. */
+static void print_steps(struct scene *scene, double at, int count)
+{
+    struct text lines = {0};
+    for (int last = scene->step + count; scene->step < last; scene->step++)
+        text_printf(&lines, "step %5d loss: %.4f%56s\n", scene->step + 1, 1 + 9.0 / (scene->step + 9), "");
+    print(scene, at, lines.data);
+    free(lines.data);
+}
+
+static int hangs_by(struct scene *scene, double now)
+{
+    monitor_judge(scene->monitor, now, false);
+    return scene->hangs;
+}
+
+static void a_hang_is_judged_against_the_longest_pause(void **state)
+{
+    struct scene *scene = *state;
+    const double times[] = {1, 2, 3, 4, 204, 205, 206};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        print_steps(scene, times[i], 1);
+    assert_int_equal(hangs_by(scene, 206 + 400), 0);
+    assert_int_equal(hangs_by(scene, 206 + 3000), 1);
+    assert_int_equal(hangs_by(scene, 206 + 6000), 1);
+}
+
+static void start_up_gets_long_but_not_endless_patience(void **state)
+{
+    struct scene *scene = *state;
+    print(scene, 5, "loaded the weights\n");
+    assert_int_equal(hangs_by(scene, 600), 0);
+    assert_int_equal(hangs_by(scene, 3600), 1);
+}
+
+static void a_burst_that_is_not_overdue_outranks_stall_after(void **state)
+{
+    struct scene *scene = *state;
+    scene->judge.stall_after = 30;
+    print_steps(scene, 100, 100);
+    assert_int_equal(hangs_by(scene, 199), 0);
+    print_steps(scene, 200, 100);
+    assert_int_equal(hangs_by(scene, 320), 0);
+    assert_int_equal(hangs_by(scene, 900), 1);
+}
+
+static void a_gap_proves_nothing_until_the_next_step(void **state)
+{
+    struct scene *scene = *state;
+    scene->judge.stall_after = 30;
+    print_steps(scene, 1, 5);
+    monitor_gap(scene->monitor, scene->feed, 1000, 2);
+    assert_int_equal(hangs_by(scene, 500), 0);
+    print_steps(scene, 501, 5);
+    assert_int_equal(hangs_by(scene, 600), 1);
+}
+
+static void a_watch_that_joins_late_first_learns_the_pace(void **state)
+{
+    struct scene *scene = *state;
+    scene->options.joins_late = true;
+    print_steps(scene, 0, 20);
+    assert_int_equal(hangs_by(scene, 300), 0);
+    assert_int_equal(hangs_by(scene, 1000), 1);
+}
+
+static void a_watch_that_joins_late_takes_the_pace_from_the_logs_clock(void **state)
+{
+    struct scene *scene = *state;
+    scene->options.joins_late = true;
+    print(scene, 0,
+          "2024-03-01 10:00:00 step 1 loss: 3.0\n2024-03-01 10:20:00 step 2 loss: 2.9\n"
+          "2024-03-01 10:40:00 step 3 loss: 2.8\n2024-03-01 11:00:00 step 4 loss: 2.7\n");
+    assert_int_equal(hangs_by(scene, 2400), 0);
+    assert_int_equal(hangs_by(scene, 24000), 1);
+}
+
+static void fill(struct tap *tap)
+{
+    static const char chunk[CHUNK_SIZE];
+    while (tap_state(tap).room >= sizeof chunk)
+        assert_true(tap_offer(tap, (struct span){0}, (struct span){chunk, sizeof chunk}));
+}
+
+/* How often the reader takes `bytes`, in a tenth of a second each, before the tap gives up; at most 20. */
+static int turns_waited(size_t bytes)
+{
+    int ends[2], wake = eventfd(0, EFD_NONBLOCK), turns = 0;
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    struct tap tap;
+    assert_true(tap_open(&tap, ends[0], wake));
+    char *taken = xcalloc(bytes, 1);
+    for (; turns < 20 && !tap.dropping; turns++) {
+        fill(&tap);
+        assert_true(read_all(ends[1], taken, bytes));
+        fill(&tap);
+        tap_asks_to_wait(&tap, (size_t)1 << 20, 0.1);
+    }
+    while (tap_state(&tap).backlog)
+        recv(ends[1], taken, bytes, MSG_DONTWAIT);
+    tap_close(&tap);
+    free(taken);
+    close(ends[0]);
+    close(ends[1]);
+    close(wake);
+    return turns;
+}
+
+static void the_job_waits_only_for_a_reader_of_10_megabytes_a_second(void **state)
+{
+    (void)state;
+    assert_int_equal(turns_waited(1200000), 20);
+    assert_in_range(turns_waited(100000), 5, 19);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_hang_is_judged_against_the_longest_pause, begin, end),
+        cmocka_unit_test_setup_teardown(start_up_gets_long_but_not_endless_patience, begin, end),
+        cmocka_unit_test_setup_teardown(a_burst_that_is_not_overdue_outranks_stall_after, begin, end),
+        cmocka_unit_test_setup_teardown(a_gap_proves_nothing_until_the_next_step, begin, end),
+        cmocka_unit_test_setup_teardown(a_watch_that_joins_late_first_learns_the_pace, begin, end),
+        cmocka_unit_test_setup_teardown(a_watch_that_joins_late_takes_the_pace_from_the_logs_clock, begin,
+                                        end),
+        cmocka_unit_test(the_job_waits_only_for_a_reader_of_10_megabytes_a_second),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
