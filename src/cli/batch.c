@@ -24,6 +24,7 @@ struct outcome {
 struct work {
     const struct request *request;
     const struct discovery *inputs;
+    struct parse_options parse;
     struct outcome *outcomes;
     atomic_size_t next;
 };
@@ -40,7 +41,7 @@ static void shrink(struct run *run, size_t run_count, size_t fewest)
 static struct outcome judge_files(const struct work *work, const struct run_files *files)
 {
     struct error error = {{0}};
-    struct outcome outcome = {.run = load_run(files, &work->request->parse, &error)};
+    struct outcome outcome = {.run = load_run(files, &work->parse, &error)};
     if (error.message[0])
         outcome.unread = xstrdup(error.message);
     if (!outcome.run)
@@ -71,6 +72,13 @@ static size_t job_count(const struct request *request)
     return count < MOST_DEFAULT_JOBS ? (size_t)count : MOST_DEFAULT_JOBS;
 }
 
+struct parse_options parse_options_for(const struct request *request, size_t runs_at_once)
+{
+    struct parse_options options = request->parse;
+    options.second_thread = job_count(request) > runs_at_once;
+    return options;
+}
+
 /* This thread works too, so the work gets done even if no other can be started. */
 static void work_on_all_cores(struct work *work)
 {
@@ -96,7 +104,8 @@ static void add_problem(struct batch *batch, const char *problem)
 
 struct batch batch_judge(const struct request *request, const struct discovery *inputs)
 {
-    struct work work = {request, inputs, xcalloc(inputs->run_count, sizeof(struct outcome)), 0};
+    struct work work = {request, inputs, parse_options_for(request, inputs->run_count),
+                        xcalloc(inputs->run_count, sizeof(struct outcome)), 0};
     struct batch batch = {.runs = xcalloc(inputs->run_count, sizeof(struct run *)),
                           .diagnoses = xcalloc(inputs->run_count, sizeof(struct diagnosis *))};
     for (size_t i = 0; i < inputs->problem_count; i++)

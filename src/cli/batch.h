@@ -12,6 +12,9 @@ struct batch {
     size_t problem_count;
 };
 
+/* With a second thread for each run where there are cores to spare. */
+struct parse_options parse_options_for(const struct request *request, size_t runs_at_once);
+
 /*
  * Reads by request->parse and judges by request->judge. With many runs, each keeps less detail once it
  * is judged, so that memory stays low.

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/batch.h"
 #include "cli/names.h"
 #include "cli/output.h"
 #include "report/export.h"
@@ -38,7 +39,7 @@ static struct tally export_runs(struct exporter *exporter, const struct request 
     struct tally tally = {.read_all = inputs->problem_count == 0};
     for (size_t i = 0; i < inputs->run_count && !ferror(out); i++) {
         struct error error;
-        struct run *run = export_run(exporter, &inputs->runs[i], request->parse, &error);
+        struct run *run = export_run(exporter, &inputs->runs[i], parse_options_for(request, 1), &error);
         if (error.message[0])
             complain("%s", error.message);
         tally.read_all &= run && tell_remarks(run) && !error.message[0];

@@ -52,7 +52,8 @@ static struct plan *plans_of(struct interpreter *interpreter, const struct readi
         }
     }
     for (size_t phase = 0; reading->row && phase < COUNT_OF(interpreter->headers); phase++) {
-        struct plan *plan = row_plan(reading->row, interpreter->headers[phase], interpreter->shared->store.options);
+        struct plan *plan =
+            row_plan(reading->row, interpreter->headers[phase], interpreter->shared->store.options);
         if (plan)
             return plan;
     }
@@ -80,7 +81,8 @@ static void record_shape(struct interpreter *interpreter, const struct scanned *
 }
 
 /* Reads `head` and `tail` joined, in place of the line's own text. */
-static RARE void record_other_text(struct interpreter *interpreter, struct line line, struct span head, struct span tail)
+static RARE void record_other_text(struct interpreter *interpreter, struct line line, struct span head,
+                                   struct span tail)
 {
     char *text = xcalloc(head.length + tail.length + 1 + LINE_SLACK, 1);
     memcpy(mempcpy(text, head.start, head.length), tail.start, tail.length);

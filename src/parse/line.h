@@ -21,8 +21,8 @@ struct line {
     bool timed;  /* `time` was printed */
     int rank;    /* from the strongest source; NO_RANK if there is none */
     enum rank_source rank_source;
-    int local_rank;   /* from `[default3]:` or the file's name; NO_RANK if there is none */
-    int task;         /* from `srun -l`; NO_RANK if there is none */
-    struct span host; /* the pdsh host, pod, compose service or Ray worker; may be empty */
+    int local_rank;       /* from `[default3]:` or the file's name; NO_RANK if there is none */
+    int task;             /* from `srun -l`; NO_RANK if there is none */
+    struct span host;     /* the pdsh host, pod, compose service or Ray worker; may be empty */
     bool is_host_carried; /* from an earlier draw, so it lies outside `raw` */
 };

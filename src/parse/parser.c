@@ -132,7 +132,8 @@ void source_line(struct source *source, struct span text, enum line_end end, uin
     struct parser *parser = source->parser;
     if (source->bytes_read < BYTES_BEFORE_THREAD)
         consider_thread(source, text.length + 1);
-    bool is_piped = parser->pipeline && text.length <= LONGEST_PIPED_LINE && !scanner_is_full(parser->scanner);
+    bool is_piped =
+        parser->pipeline && text.length <= LONGEST_PIPED_LINE && !scanner_is_full(parser->scanner);
     struct scanned own;
     struct scanned *scanned = &own;
     if (is_piped) {

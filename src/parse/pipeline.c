@@ -124,6 +124,7 @@ void pipeline_commit(struct pipeline *pipeline)
         host->start = memcpy(batch->bytes + batch->byte_count, host->start, host->length);
         batch->byte_count += host->length;
     }
-    if (batch->line_count == BATCH_LINES || batch->byte_count > BATCH_BYTES || batch->token_count > BATCH_TOKENS)
+    if (batch->line_count == BATCH_LINES || batch->byte_count > BATCH_BYTES ||
+        batch->token_count > BATCH_TOKENS)
         send(pipeline, BATCHES - 1);
 }

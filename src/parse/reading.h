@@ -8,12 +8,12 @@ struct reading {
     bool may_be_failure, may_be_setting;
     bool opens_summary, may_be_in_summary; /* `***** train metrics *****`, and then `name = value` */
     bool starts_with_number;
-    struct plan *plans;                    /* the records on the line; NULL if it has none */
-    int time_slot;                         /* the first token of a timestamp that follows other text */
-    unsigned likeness;                     /* how much a line that yields nothing looks like a metric line */
-    char *dangling;                        /* a closing `name:` whose value is missing; may be NULL */
-    struct header *header;                 /* if the line heads a table */
-    struct row *row;                       /* if it can be a row of one */
+    struct plan *plans;    /* the records on the line; NULL if it has none */
+    int time_slot;         /* the first token of a timestamp that follows other text */
+    unsigned likeness;     /* how much a line that yields nothing looks like a metric line */
+    char *dangling;        /* a closing `name:` whose value is missing; may be NULL */
+    struct header *header; /* if the line heads a table */
+    struct row *row;       /* if it can be a row of one */
 };
 
 /* The formats' compiled patterns. */

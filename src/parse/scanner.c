@@ -19,7 +19,8 @@ struct scanner *scanner_new(const struct parse_options *options, const struct fa
                             const struct setting_tables *settings)
 {
     struct scanner *scanner = xcalloc(1, sizeof *scanner);
-    *scanner = (struct scanner){shapes_new(!options->no_shape_cache), reader_new(options), failures, settings, {0}};
+    *scanner =
+        (struct scanner){shapes_new(!options->no_shape_cache), reader_new(options), failures, settings, {0}};
     return scanner;
 }
 

@@ -181,8 +181,7 @@ static RARE struct shape *look_up(struct shapes *shapes, struct span line, struc
     size_t token_count = tokenise(line, &shapes->skeleton, tokens);
     struct span skeleton = {shapes->skeleton.data, shapes->skeleton.length};
     uint64_t hash = span_hash(skeleton);
-    for (size_t slot = hash % TABLE_SIZE; shapes->table[slot];
-         slot = (slot + 1) % TABLE_SIZE) {
+    for (size_t slot = hash % TABLE_SIZE; shapes->table[slot]; slot = (slot + 1) % TABLE_SIZE) {
         struct shape *shape = shapes->table[slot];
         if (shape->hash != hash || shape->skeleton.length != skeleton.length ||
             memcmp(shape->skeleton.start, skeleton.start, skeleton.length) != 0)
