@@ -134,7 +134,7 @@ class LongWaits(LiveTest):
         for run in (cls.spared, cls.stopped):
             run.send(steps(1, 20) + "[Rank 0] ProcessGroupNCCL's watchdog got stuck for 480 seconds\n")
 
-        cls.timed = cls.begin("run", "--max-step-time", "10ms", "--", "sh", "-c",
+        cls.timed = cls.begin("run", "--max-step-time", "10ms", "--set", "slow-iteration.min-points=1", "sh", "-c",
                               'i=0; while i=$((i + 1)); do echo "step $i loss: 0.$((9999 - i))"; sleep 0.2; done')
 
         cls.hooked = cls.begin("--on-alert", 'echo "hook $$ hangs"; exec sleep 600')
