@@ -86,6 +86,8 @@ static double records_in_flight(const struct scene *scene, const struct event *e
 /* Whether the steps that follow a failure in its file were taken after it, not just flushed after it. */
 static bool trained_on(const struct scene *scene, const struct event *event)
 {
+    if (!scene->lead)
+        return false;
     double records = records_after(scene->lead, event);
     if (scene->closing && event < scene->closing)
         records -= records_after(scene->lead, scene->closing);
