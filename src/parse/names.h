@@ -1,21 +1,8 @@
 /* What a printed name means, judged by its words alone. */
 #pragma once
 
+#include "parse/words.h"
 #include "trainvet/series.h"
-
-/* `val/CELoss_2` is " val ce loss 2 ": lower case, with a space on each side of each word. */
-struct words {
-    char text[160];
-    size_t count;
-};
-
-struct words words_of(struct span name);
-/* `list` holds entries of one or more words, each closed by '|': "lr|learning rate|". */
-bool words_have(const struct words *words, const char *list);
-bool words_end(const struct words *words, const char *list);
-bool words_are(const struct words *words, const char *list);
-/* Every word is a number or an entry of `list`. */
-bool words_within(const struct words *words, const char *list);
 
 enum counter_kind {
     COUNTER_NONE,

@@ -57,7 +57,7 @@ static struct span spelled_out(struct text *scratch, struct span skeleton)
 
 static RARE void read_shape(struct scanner *scanner, struct shape *shape)
 {
-    shape->reading = reading_of(scanner->reader, shape->skeleton);
+    shapes_keep(scanner->shapes, shape, reading_of(scanner->reader, shape->skeleton));
     struct span words = spelled_out(&scanner->scratch, shape->skeleton);
     shape->reading->may_be_failure = failure_tables_want(scanner->failures, words);
     shape->reading->may_be_setting = setting_tables_want(scanner->settings, words);

@@ -6,11 +6,12 @@
 #include "parse/reading.h"
 
 enum {
-    TABLE_SIZE = 8192,
-    /* A log has a few dozen shapes that matter. Past these limits the cache simply starts again. */
+    TABLE_SIZE = 32768,
+    /* Config dumps bring thousands of shapes. Past these limits the cache simply starts again. */
     MOST_SHAPES = TABLE_SIZE / 2,
-    MOST_BYTES = 4 << 20,
-    BYTES_PER_TOKEN = 192,
+    MOST_BYTES = 8 << 20,
+    BYTES_PER_FIELD = 192,
+    SIGHTINGS_BEFORE_PIECES = 4,
     WORD = sizeof(uint64_t),
 };
 
@@ -172,7 +173,7 @@ static struct shape *add_shape(struct shapes *shapes, struct span skeleton, uint
     while (shapes->table[slot])
         slot = (slot + 1) % TABLE_SIZE;
     shapes->table[slot] = shapes->all[shapes->count++] = shape;
-    shapes->bytes += skeleton.length + token_count * BYTES_PER_TOKEN;
+    shapes->bytes += sizeof *shape + skeleton.length;
     return shape;
 }
 
@@ -186,10 +187,11 @@ static RARE struct shape *look_up(struct shapes *shapes, struct span line, struc
         if (shape->hash != hash || shape->skeleton.length != skeleton.length ||
             memcmp(shape->skeleton.start, skeleton.start, skeleton.length) != 0)
             continue;
-        /* Most shapes are seen once, so pieces wait for the second line. */
-        if (!shape->pieces && token_count <= MAX_TOKENS) {
+        /* Most shapes are seen once or twice, and get no pieces. */
+        if (!shape->pieces && ++shape->sightings % SIGHTINGS_BEFORE_PIECES == 0 &&
+            token_count <= MAX_TOKENS) {
             learn_pieces(shape, line, tokens);
-            shapes->bytes += shape->pieces ? line.length : 0;
+            shapes->bytes += shape->pieces ? line.length + token_count * sizeof *shape->pieces : 0;
         }
         return shape;
     }
@@ -199,6 +201,13 @@ static RARE struct shape *look_up(struct shapes *shapes, struct span line, struc
 static bool is_worth_trying(const struct shape *shape)
 {
     return shape && shape->pieces;
+}
+
+void shapes_keep(struct shapes *shapes, struct shape *shape, struct reading *reading)
+{
+    shape->reading = reading;
+    shapes->bytes +=
+        sizeof *reading + (reading->plans || reading->row ? shape->token_count * BYTES_PER_FIELD : 0);
 }
 
 struct shape *shapes_find(struct shapes *shapes, struct span line, struct token *tokens)

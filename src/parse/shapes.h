@@ -9,9 +9,10 @@
 struct shape {
     struct span skeleton;
     size_t token_count;
-    struct reading *reading; /* what the shape means; NULL until the caller sets it, and then owned */
+    struct reading *reading; /* what the shape means; NULL until shapes_keep() */
 
     struct piece *pieces; /* the text around the tokens in one line of this shape; may be NULL */
+    unsigned sightings;
     uint64_t hash;
     struct shape *followers[2]; /* the shapes that came next, latest first */
 };
@@ -22,6 +23,8 @@ struct shapes;
 struct shapes *shapes_new(bool remember);
 void shapes_free(struct shapes *shapes);
 
+/* Takes `reading`. */
+void shapes_keep(struct shapes *shapes, struct shape *shape, struct reading *reading);
 /* Whether the next call of shapes_find() frees every shape so far. */
 bool shapes_are_full(const struct shapes *shapes);
 /* The shape of `line`. Fills `tokens`, which has room for MAX_TOKENS. */

@@ -1,7 +1,6 @@
-/* Splits a name into words and looks them up in lists. */
-#include <string.h>
+#include "parse/words.h"
 
-#include "parse/names.h"
+#include "base/vector.h"
 
 static bool is_upper(char c)
 {
@@ -48,57 +47,35 @@ struct words words_of(struct span name)
     return words;
 }
 
-/* Whether the words at `text` start with an entry of `list`, which `must_end` them or be `one_word`. */
-static bool listed(const char *text, const char *list, bool must_end, bool one_word)
+static bool starts_with_entry(const char *text, const char *entry, enum word_search search)
 {
-    /* Every entry that can match starts with these bytes, and strstr() skips the rest quickly. */
-    char start[] = {text[0], text[0] && text[1] != ' ' ? text[1] : '\0', '\0'};
-    for (const char *entry = list; start[0] && (entry = strstr(entry, start)); entry++) {
-        if (entry > list && entry[-1] != '|')
-            continue;
-        size_t i = 0;
-        while (entry[i] == text[i] && !(one_word && text[i] == ' '))
-            i++;
-        if (entry[i] == '|' && text[i] == ' ' && (!must_end || !text[i + 1]))
-            return true;
+    size_t i = 0;
+    while (entry[i] == text[i] && !(search == EACH_WORD && text[i] == ' '))
+        i++;
+    return entry[i] == '|' && text[i] == ' ' && (search == ANY_WORDS || search == EACH_WORD || !text[i + 1]);
+}
+
+static bool listed(const char *text, struct span list, enum word_search search)
+{
+    for (size_t i = 0; i < list.length; i += sizeof(byte_vector)) {
+        const char *bars = list.start + i;
+        unsigned found =
+            BITS_OF((load_vector(bars) == '|') & (load_vector(bars + 1) == (unsigned char)text[0]));
+        for (; found; found &= found - 1)
+            if (starts_with_entry(text, bars + 1 + __builtin_ctz(found), search))
+                return true;
     }
     return false;
 }
 
-static const char *next_word(const char *word)
+bool words_listed(const struct words *words, struct span list, enum word_search search)
 {
-    while (*word++ != ' ')
-        ;
-    return word;
-}
-
-static bool any_listed(const struct words *words, const char *list, bool must_end)
-{
-    for (const char *word = words->text + 1; *word; word = next_word(word))
-        if (listed(word, list, must_end, false))
-            return true;
-    return false;
-}
-
-bool words_have(const struct words *words, const char *list)
-{
-    return any_listed(words, list, false);
-}
-
-bool words_end(const struct words *words, const char *list)
-{
-    return any_listed(words, list, true);
-}
-
-bool words_are(const struct words *words, const char *list)
-{
-    return listed(words->text + 1, list, true, false);
-}
-
-bool words_within(const struct words *words, const char *list)
-{
-    for (const char *word = words->text + 1; *word; word = next_word(word))
-        if (!is_digit(*word) && !listed(word, list, false, true))
-            return false;
-    return true;
+    for (const char *word = words->text + 1; *word; word++) {
+        bool is_listed = (search == EACH_WORD && is_digit(*word)) || listed(word, list, search);
+        if (search == ALL_WORDS || is_listed != (search == EACH_WORD))
+            return is_listed;
+        while (*word != ' ')
+            word++;
+    }
+    return search == EACH_WORD;
 }
