@@ -76,7 +76,7 @@ static void take_alert(void *context, const struct alert *alert)
     }
     if (alerts->hooks.command) {
         cJSON *json = finding_to_json(alert->diagnosis, alert->finding);
-        hooks_add(&alerts->hooks, alert->finding->rule, cJSON_PrintUnformatted(json));
+        hooks_add(&alerts->hooks, alert->finding->rule, json);
         cJSON_Delete(json);
     }
     if (!alerts->stop_rule && calls_for_stop(alerts->request, alert))

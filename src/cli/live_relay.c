@@ -28,7 +28,7 @@ static int status_of(const struct request *request, char *const *command, struct
 {
     if (result.setup_error)
         return complain("cannot start the analysis: %s", strerror(result.setup_error));
-    if (result.start_error) {
+    if (command && result.start_error) {
         bool is_missing = result.start_error == ENOENT;
         complain("cannot run %s: %s", command[0],
                  is_missing && !strchr(command[0], '/') ? "command not found" : strerror(result.start_error));

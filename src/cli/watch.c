@@ -161,6 +161,7 @@ int command_watch(struct request *request)
     options.shortest_pause = SHORTEST_PAUSE;
     options.joins_late = true;
     watch.list.options = &options;
+    fstat(STDERR_FILENO, &watch.list.alert_file);
     if (!signals_hold(&watch.signals))
         return complain("cannot wait for signals: %s", strerror(errno));
     if (request->log)
@@ -168,7 +169,7 @@ int command_watch(struct request *request)
     allow_many_files();
 
     look_for_files(&watch);
-    struct output *output = output_open(request, &watch.found, stdout);
+    struct output *output = output_open(request, wants_report(request) ? &watch.found : NULL, stdout);
     int status = output ? watch_paths(&watch, output) : EXIT_TROUBLE;
     watchlist_free(&watch.list);
     discovery_free(&watch.found);

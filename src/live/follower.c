@@ -55,6 +55,17 @@ static void remember(struct follower *follower, const char *bytes, size_t length
     follower->fingerprint_length = kept + added;
 }
 
+static bool is_only_alerts(const char *bytes, size_t length)
+{
+    for (const char *line = bytes, *end = bytes + length; line && line < end;) {
+        if (!span_starts((struct span){line, (size_t)(end - line)}, LIVE_MARK))
+            return false;
+        line = memchr(line, '\n', (size_t)(end - line));
+        line = line ? line + 1 : NULL;
+    }
+    return true;
+}
+
 static enum follow_result read_on(struct follower *follower, struct monitor *monitor, double now)
 {
     char buffer[CHUNK_SIZE];
@@ -63,7 +74,10 @@ static enum follow_result read_on(struct follower *follower, struct monitor *mon
         if (count <= 0)
             return FOLLOW_CAUGHT_UP;
         feed_bytes(follower->feed, buffer, (size_t)count);
-        monitor_heard(monitor, now, (size_t)count);
+        /* A watch inside a batch script writes to the file that it reads, and its alert is no sign of life.
+         */
+        if (!is_only_alerts(buffer, (size_t)count))
+            monitor_heard(monitor, now, (size_t)count);
         remember(follower, buffer, (size_t)count);
     }
     return FOLLOW_MORE;
@@ -134,6 +148,15 @@ enum follow_result follower_read(struct follower *follower, struct monitor *moni
     follower->descriptor = fresh;
     follower->seen = file;
     return continues(follower, fresh) ? read_on(follower, monitor, now) : restart(follower, monitor);
+}
+
+bool holds_only_alerts(const char *path)
+{
+    char buffer[CHUNK_SIZE];
+    int descriptor = open_afresh(path, &(struct stat){0});
+    ssize_t count = read(descriptor, buffer, sizeof buffer);
+    close_once(&descriptor);
+    return count >= 0 && is_only_alerts(buffer, (size_t)count);
 }
 
 void follower_close(struct follower *follower)

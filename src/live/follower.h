@@ -32,4 +32,6 @@ struct follower follower_start(const struct log_file *file, struct monitor *moni
 enum follow_result follower_read(struct follower *follower, struct monitor *monitor, double now);
 /* Whether this is the file that is being read, or the one that was read before it. */
 bool follower_knows(const struct follower *follower, const struct stat *file);
+/* Whether the file holds no more than trainvet's own lines, as far as its start shows. */
+bool holds_only_alerts(const char *path);
 void follower_close(struct follower *follower);

@@ -40,7 +40,7 @@ struct hints read_hints(char *const *command)
     struct span line = {words.data, words.length};
     double size = find_count(per_node_pattern, line, 0) * find_count(nodes_pattern, line, 1);
     if (!(size > 0))
-        size = strstr(words.data, "accelerate") ? find_count(total_pattern, line, 0) : 0;
+        size = span_has(line, "accelerate") ? find_count(total_pattern, line, 0) : 0;
 
     struct hints hints = {.world_size = (int)size};
     if (says(bf16_pattern, line))
@@ -67,16 +67,18 @@ void apply_hints(struct hints hints, struct segment *segment)
         add_hint(segment, EVENT_AMP, hints.precision);
 }
 
+static bool is_script(const char *word)
+{
+    const char *dot = strrchr(word, '.');
+    return dot && (strcmp(dot, ".py") == 0 || strcmp(dot, ".sh") == 0) && !strpbrk(word, " =\n");
+}
+
 const char *job_name(char *const *command)
 {
     const char *name = command[0];
-    for (; *command; command++) {
-        const char *dot = strrchr(*command, '.');
-        if (dot && (strcmp(dot, ".py") == 0 || strcmp(dot, ".sh") == 0) && !strpbrk(*command, " =\n")) {
-            name = *command;
-            break;
-        }
-    }
+    for (size_t i = 1; !is_script(name) && command[i]; i++)
+        if (is_script(command[i]))
+            name = command[i];
     const char *slash = strrchr(name, '/');
     return slash ? slash + 1 : name;
 }

@@ -138,9 +138,9 @@ struct hooks hooks_start(const char *command, void (*say)(struct span lines))
     return (struct hooks){.command = command, .say = say, .output = {-1, -1}};
 }
 
-void hooks_add(struct hooks *hooks, const char *rule, char *json)
+void hooks_add(struct hooks *hooks, const char *rule, const cJSON *finding)
 {
-    struct queued_alert alert = {rule, json};
+    struct queued_alert alert = {rule, cJSON_PrintUnformatted(finding)};
     APPEND(hooks->queue, hooks->queued, alert);
     hooks->added_at = steady_seconds();
     hooks_advance(hooks);

@@ -1,6 +1,7 @@
 /* The user's alert command, run once for each alert and never waited for. */
 #pragma once
 
+#include <cjson/cJSON.h>
 #include <sys/types.h>
 
 #include "trainvet/text.h"
@@ -29,8 +30,8 @@ struct hooks {
 };
 
 struct hooks hooks_start(const char *command, void (*say)(struct span lines));
-/* Takes `json`, which becomes the command's stdin. `rule` must be static. */
-void hooks_add(struct hooks *hooks, const char *rule, char *json);
+/* `finding` becomes the command's stdin. `rule` must be static. */
+void hooks_add(struct hooks *hooks, const char *rule, const cJSON *finding);
 /* Reaps, ends the overdue and starts the queued. True while any is left and is still worth waiting for. */
 bool hooks_advance(struct hooks *hooks);
 /* Waits for as long as hooks_advance() says, kills what is left, and frees everything. */

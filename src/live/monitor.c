@@ -144,7 +144,8 @@ static struct diagnosis *judge(struct monitor *monitor, struct live_state state,
     if (monitor->options->joins_late && lead) {
         state.longest_wait = fmax(state.longest_wait, lead->longest_gap);
         /* Only the second wait is seen whole. */
-        if (lead->longest_gap == 0 && monitor->rhythm.waits < 2 && options.stall_after == 0)
+        bool knows_pace = lead->longest_gap > 0 || monitor->rhythm.waits >= 2 || options.stall_after > 0;
+        if (!knows_pace && state.stalled_for < UNKNOWN_PACE_PATIENCE)
             options.stall_after = UNKNOWN_PACE_PATIENCE;
     }
     struct diagnosis *diagnosis = judge_run(run, &options, &state, error);
@@ -220,8 +221,12 @@ const struct diagnosis *monitor_finish(struct monitor *monitor, double now, cons
     count_progress(monitor);
 
     struct live_state state = stopped ? monitor->frozen_state : rhythm_state(&monitor->rhythm, now);
-    /* A job that is still stuck when the watch ends has not ended its silence. */
-    state.input_ended = ending || !monitor->herald.stall_announced;
+    /* Neither the last words of a stuck job nor the end of a watch undo a stall. */
+    bool stuck = monitor->herald.stall_announced;
+    if (stuck)
+        state.silent_for = fmax(state.silent_for, monitor->rhythm.longest_silence);
+    state.input_ended = ending || !stuck;
+    state.blind |= !ending && !stuck;
     state.exited = ending && ending->exited;
     state.exit_status = state.exited ? ending->exit_status : 0;
     state.stopped_by_us = stopped;

@@ -29,6 +29,7 @@ void rhythm_output(struct rhythm *rhythm, double at, size_t bytes)
         rhythm->clump = (struct clump){
             .start = at, .wait = at - rhythm->last_progress, .lead_before = rhythm->steps.lead};
     rhythm->clump.bytes += bytes;
+    rhythm->longest_silence = fmax(rhythm->longest_silence, at - rhythm->last_output);
     rhythm->last_output = at;
 }
 
@@ -60,6 +61,7 @@ bool rhythm_steps(struct rhythm *rhythm, struct step_count steps)
         rhythm->waits++;
     }
     rhythm->last_progress = rhythm->last_output;
+    rhythm->longest_silence = 0;
     rhythm->after_gap = false;
     note_burst(rhythm);
     return true;

@@ -59,6 +59,8 @@ static bool is_new_log(const struct watchlist *list, const struct log_file *file
     if (file_at(list, file->path) || !can_follow(file->path) || has_rotated_name(list, file) ||
         stat(file->path, &status) != 0)
         return false;
+    if (same_file(&status, &list->alert_file) && holds_only_alerts(file->path))
+        return false;
     for (size_t i = 0; i < list->run_count; i++)
         for (size_t j = 0; !list->runs[i]->regrouped && j < list->runs[i]->file_count; j++)
             if (follower_knows(&list->runs[i]->files[j]->follower, &status))

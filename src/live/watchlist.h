@@ -12,9 +12,10 @@ struct watched_run {
     bool regrouped; /* it is about to be replaced */
 };
 
-/* Starts zeroed, apart from `options`. */
+/* Set the first two fields; the rest start zeroed. */
 struct watchlist {
     const struct monitor_options *options;
+    struct stat alert_file; /* where the alerts go, which is no run unless a job writes there too */
     struct watched_run **runs;
     size_t run_count;
     void *by_path; /* a tsearch() tree of struct watched_file */

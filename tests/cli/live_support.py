@@ -23,9 +23,13 @@ TRACEBACK = ('Traceback (most recent call last):\n  File "train.py", line 7, in 
 SUMMARY = re.compile(r"^\[trainvet\] the (?:input ended|watch ended|job exited|job was stopped) ", re.M)
 # Runs each line of its stdin as Python. `note(SIG)` makes it print that signal's name instead of dying of it.
 PUPPET = [sys.executable, "-c", """
-import os, signal, subprocess, sys, time
-def say(text, stream=1): os.write(stream, text.encode())
+import atexit, os, signal, subprocess, sys, time
+atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
+def say(text, stream=1):
+    while text: text = text[os.write(stream, text.encode()):]
 def note(number): signal.signal(number, lambda *_: say(f"got {signal.Signals(number).name}\\n"))
+# A signal that comes just before a read would otherwise wait for the next line to have its handler run.
+signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
 while line := sys.stdin.readline(): exec(line)
 """]
 

@@ -58,6 +58,18 @@ class Alerts(LiveTest):
         pipe.err.expect("training goes on")
         pipe.err.expect("after step 22")
 
+    def test_a_hang_that_ctrl_c_ends_stays_in_the_report(self):
+        for command in (["pipe"], ["run", "cat"]):
+            with self.subTest(command):
+                session = self.start("--stall-after", "0.3s", *REPORT, *command)
+                session.send(steps(1, 20))
+                session.err.expect("after step 20")
+                session.send(TRACEBACK.replace("ZeroDivisionError: division by zero", "KeyboardInterrupt"))
+                session.out.expect("KeyboardInterrupt")
+                os.killpg(session.pid, signal.SIGINT)
+                session.finish()
+                self.assertEqual(self.final_rules(), ["hang"])
+
     def test_a_job_that_goes_silent_before_its_first_step_hangs_too(self):
         pipe = self.start("--stall-after", "0.3s")
         pipe.send("loaded the weights\n")

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import samples
-from live_support import REPORT, TRACEBACK, LiveTest, nans, steps, wait_until
+from live_support import REPORT, TRACEBACK, LiveTest, nans, stat_of, steps, wait_until
 
 FATAL = "".join(f"[rank1]: {line}\n" for line in TRACEBACK.splitlines())
 
@@ -18,7 +18,7 @@ class Watch(LiveTest):
             log.write(text)
 
     def has_read(self, watch, name):
-        """Waits until the file is held open, which it is from its first reading on."""
+        """Waits until the watch has opened the file and then gone to sleep."""
         descriptors = Path(f"/proc/{watch.pid}/fd")
 
         def is_open():
@@ -27,8 +27,8 @@ class Watch(LiveTest):
             except FileNotFoundError:
                 return False
 
-        # A search opens the file too, for a moment.
-        wait_until(lambda: is_open() and not time.sleep(0.2) and is_open())
+        wait_until(is_open)
+        wait_until(lambda: stat_of(watch.pid)[0] == "S")
 
     def end(self, watch, number=signal.SIGINT):
         os.kill(watch.pid, number)
@@ -129,6 +129,17 @@ class Watch(LiveTest):
                 self.end(watch)
                 self.assertEqual(len(json.loads(self.read("report.json"))["runs"]), 1)
                 self.assertEqual((self.final_report()["launches"], self.loss_count()), (1, 140))
+
+    def test_its_own_alerts_in_a_watched_file_are_neither_a_run_nor_a_sign_of_life(self):
+        for target in ("train.log", "watch.log"):
+            with self.subTest(target):
+                self.write("logs/train.log", steps(1, 20))
+                with (self.folder / "logs" / target).open("a") as log:
+                    watch = self.start("watch", "logs", "--stall-after", "0.2s", stdout=log, stderr=log)
+                wait_until(lambda: "error[hang]" in self.read(f"logs/{target}"))
+                time.sleep(0.7)
+                self.assertEqual(self.end(watch), 1)
+                self.assertNotRegex(self.read(f"logs/{target}"), "resumed|watch.log")
 
     def test_what_cannot_be_followed_is_refused(self):
         os.mkfifo(self.folder / "fifo")

@@ -2,7 +2,6 @@
 #include "support.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -55,8 +54,9 @@ static int end(void **state)
 
 static void print(struct scene *scene, double at, const char *text)
 {
-    feed_bytes(scene->feed, text, strlen(text));
-    monitor_heard(scene->monitor, at, strlen(text));
+    struct span bytes = span_of(text);
+    feed_bytes(scene->feed, bytes.start, bytes.length);
+    monitor_heard(scene->monitor, at, bytes.length);
     monitor_advance(scene->monitor, at + 0.5, false);
 }
 
