@@ -5,6 +5,7 @@ project(trainvet VERSION 0.1.0 LANGUAGES C
 option(TRAINVET_WERROR "Treat compiler warnings as errors" OFF)
 option(TRAINVET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRAINVET_TESTS "Build the tests (needs cmocka and Python 3)" OFF)
+option(TRAINVET_FUZZ "Build the libFuzzer targets among the tests (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

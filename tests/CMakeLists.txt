@@ -23,3 +23,5 @@ foreach(script ${cli_tests})
   set_tests_properties(cli/${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT "TRAINVET=$<TARGET_FILE:trainvet>;TRAINVET_SANITIZED=$<BOOL:${TRAINVET_SANITIZE}>")
 endforeach()
+
+add_subdirectory(fuzz)

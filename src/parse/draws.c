@@ -29,7 +29,8 @@ static bool shows_new_evaluation(struct track *track)
         track->carries_eval |= !draw->is_last;
         if (series->count == 0 || !same_value(series->last, draw->values[i].token.value))
             return true;
-        bool was_evaluated = !track->carries_eval || track->row->eval_records > track->evals_when_carried;
+        bool was_evaluated = !track->carries_eval || (track->row->eval_records > track->evals_when_carried &&
+                                                      draw->at.line >= track->row->last_eval.line);
         is_new |= draw->is_last && was_evaluated && !same_value(series_last(series).at.epoch, draw->at.epoch);
     }
     return is_new;
@@ -179,7 +180,7 @@ static bool evaluates(const struct track *track, const struct plan *plan, struct
     const struct progress *row = track->row;
     return plan->bar.kind == BAR_EVAL ||
            (plan->format->evaluates_on_bar && row->records > 0 && row->last.epoch == counts.context_epoch &&
-            row->last.step >= row->step_total && fabs(counts.step_total - row->step_total) > 0 &&
+            (double)row->last.step >= row->step_total && fabs(counts.step_total - row->step_total) > 0 &&
             track->last_heading_line < row->last.line);
 }
 

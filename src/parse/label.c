@@ -80,6 +80,14 @@ static const char *opening_bracket(const char *start, const char *end)
     return NULL;
 }
 
+/* The apostrophe of `valid's auc`, and the colon of `mAP@.5:.95`. */
+static bool joins_word(const char *p)
+{
+    if (*p == '\'')
+        return is_word_byte(p[-1]) && p[1] == 's' && p[2] == ' ';
+    return *p == ':' && is_digit(p[-1]) && (p[1] == '.' || (p[1] == '0' && p[2] == '.'));
+}
+
 /* One word of a name, with any brackets that belong to it: `mAP50(B)`, `(ms)`, `mAP@.5:.95`. */
 static const char *back_over_word(const char *start, const char *end)
 {
@@ -90,10 +98,7 @@ static const char *back_over_word(const char *start, const char *end)
         const char *open = p > start && p[-1] == ')' && p == end ? opening_bracket(start, p) : NULL;
         if (open)
             p = open;
-        else if (p > start + 1 && p[-1] == '\'' && is_word_byte(p[-2]) && p[0] == 's' && p[1] == ' ')
-            p--;
-        else if (p > start + 1 && p[-1] == ':' && is_digit(p[-2]) &&
-                 (p[0] == '.' || (p[0] == '0' && p[1] == '.')))
+        else if (p > start + 1 && joins_word(p - 1))
             p--;
         else
             return p;

@@ -206,6 +206,10 @@ static void place_unnamed_counters(const struct scan *scan)
 static struct span unit_after(const struct scan *scan, const char *end, struct label label)
 {
     const char *start = skip_space(end);
+    if (*start == '(' && is_letter(start[1])) {
+        struct span inside = {start + 1, unit_length(rest_from(scan, start + 1))};
+        return inside.start[inside.length] == ')' ? inside : (struct span){0};
+    }
     struct span unit = {start, unit_length(rest_from(scan, start))};
     const char *next = skip_space(start + unit.length);
     if (unit.length == 0 || start == end || *start == '%')

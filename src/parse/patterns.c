@@ -76,7 +76,7 @@ static struct cell cell_of(struct span group, const struct line *line)
     const char *line_end = line->raw.start + line->raw.length;
     for (size_t i = 0; i < group.length; i++) {
         struct token token;
-        if (!is_number((char)token_scan(group.start + i, i > 0 ? group.start[i - 1] : ' ', &token)))
+        if (!is_number((char)token_scan(group.start + i, (char)(i > 0 ? group.start[i - 1] : ' '), &token)))
             continue;
         struct cell cell = {true, token.value, {token.start, token.length}};
         if (i + token.length > group.length) {

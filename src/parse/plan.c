@@ -146,6 +146,14 @@ static void settle_phases(struct plan *plan)
     }
 }
 
+static double scale_as(const struct field *field, enum role role)
+{
+    if (role == field->meaning.role)
+        return field->meaning.scale;
+    double usual = role == ROLE_MEMORY ? 1024.0 * 1024 : 1;
+    return field->unit && !is_judged(role) ? unit_scale(role, span_of(field->unit), usual) : usual;
+}
+
 static void apply_format(const struct plan *plan, struct field *field, bool times_data)
 {
     const struct format *format = plan->format;
@@ -164,8 +172,7 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
         *meaning = (struct meaning){.scale = 1}; /* an index, not a time */
     for (const struct known_name *known = format->names; known && known->name; known++) {
         if (strcmp(known->name, field->name) == 0) {
-            double usual = known->role == ROLE_MEMORY ? 1024.0 * 1024 : 1;
-            double scale = known->role == meaning->role ? meaning->scale : usual;
+            double scale = scale_as(field, known->role);
             *meaning = (struct meaning){known->role, known->smoothing, known->traits, scale};
         }
     }
@@ -228,11 +235,8 @@ void plan_finish(struct plan *plan, const struct parse_options *options)
             if (strcmp(options->roles[j].name, field->name) != 0)
                 continue;
             field->meaning.traits &= ~(unsigned)TRAIT_MAYBE_INTERVAL;
-            if (role != field->meaning.role) {
-                double usual = role == ROLE_MEMORY ? 1024.0 * 1024 : 1;
-                double scale = field->unit ? unit_scale(role, span_of(field->unit), usual) : usual;
-                field->meaning = (struct meaning){.role = role, .scale = is_judged(role) ? 1 : scale};
-            }
+            if (role != field->meaning.role)
+                field->meaning = (struct meaning){.role = role, .scale = scale_as(field, role)};
             if (plan->trust != TRUST_FULL && role != ROLE_OTHER)
                 plan->trust = TRUST_FULL;
         }

@@ -181,8 +181,8 @@ static bool starts_value(const char *p)
     while (is_blank(*p))
         p++;
     enum token_kind kind = token_scan(p, ' ', &token);
-    char after = kind == TOKEN_NONE ? '\0' : p[token.length];
-    return is_number((char)kind) && after != '-' && after != '/' && !STARTS(p + token.length, "%|");
+    return is_number((char)kind) && p[token.length] != '-' && p[token.length] != '/' &&
+           !STARTS(p + token.length, "%|");
 }
 
 /* `cv2.error` and `sqlite3.OperationalError` */

@@ -138,7 +138,7 @@ static bool describe_piece(struct piece *piece, const char *start, const char *e
 static void learn_pieces(struct shape *shape, struct span line, const struct token *tokens)
 {
     size_t count = shape->token_count;
-    struct piece *pieces = xcalloc(1, (count + 1) * sizeof *pieces + line.length + 1);
+    struct piece *pieces = xcalloc(1, (count + 1) * sizeof *pieces + line.length + WORD);
     char *copy = memcpy(pieces + count + 1, line.start, line.length);
     const char *from = skip_blanks(copy);
     const char *kind = shape->skeleton.start;

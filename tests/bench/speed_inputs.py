@@ -1,5 +1,6 @@
 """Large logs for the speed benchmark. Each function gives the text of one step of a healthy run."""
 import json
+import math
 import random
 import time
 from typing import Callable
@@ -9,7 +10,7 @@ EPOCH = 5000
 
 
 def loss(step: int, scale: float = 1.0) -> float:
-    return scale * (0.3 + 40 / (20 + step ** 0.5)) * chance.uniform(0.9, 1.1)
+    return scale * (0.3 + 40 / (20 + math.sqrt(step))) * chance.uniform(0.9, 1.1)
 
 
 def about(value: float) -> float:
@@ -36,7 +37,8 @@ def bar_end(step: int) -> str:
 
 
 def mmcv(step: int) -> str:
-    return (f"{stamp(step)},{step % 5 * 200:03d} - mmdet - INFO - Epoch [{step // EPOCH + 1}][{step % EPOCH + 1}/{EPOCH}]"
+    return (f"{stamp(step)},{step % 5 * 200:03d} - mmdet - INFO - "
+            f"Epoch [{step // EPOCH + 1}][{step % EPOCH + 1}/{EPOCH}]"
             f"\tlr: 2.000e-02, eta: 9:{clock(3599 - step % 3600)}, time: {about(0.4):.3f}, "
             f"data_time: {about(0.02):.3f}, memory: 4321, loss_rpn_cls: {loss(step, 0.1):.4f}, "
             f"loss_cls: {loss(step, 0.5):.4f}, acc: {about(90):.4f}, loss_bbox: {loss(step, 0.4):.4f}, "
@@ -44,7 +46,8 @@ def mmcv(step: int) -> str:
 
 
 def paddle(step: int) -> str:
-    return (f"[{stamp(step, '%m/%d %H:%M:%S')}] ppdet.engine INFO: Epoch: [{step // EPOCH}] [{step % EPOCH:4d}/{EPOCH}] "
+    return (f"[{stamp(step, '%m/%d %H:%M:%S')}] ppdet.engine INFO: "
+            f"Epoch: [{step // EPOCH}] [{step % EPOCH:4d}/{EPOCH}] "
             f"learning_rate: 0.001000 loss: {loss(step):.6f} loss_cls: {loss(step, 0.5):.6f} "
             f"loss_iou: {loss(step, 0.1):.6f} loss_dfl: {loss(step, 0.5):.6f} loss_l1: {loss(step, 0.2):.6f} "
             f"eta: 1 day, 2:{clock(3599 - step % 3600)} batch_cost: {about(0.4):.4f} data_cost: {about(0.002):.4f} "
@@ -75,7 +78,8 @@ def nccl(step: int) -> str:
 
 
 def trainer(step: int) -> str:
-    progress = f"\r{step // 30000:3d}%|█         | {step + 1}/3000000 [{clock(step % 3600)}<9:10:11, {about(2.5):5.2f}it/s]"
+    progress = (f"\r{step // 30000:3d}%|█         | {step + 1}/3000000 "
+                f"[{clock(step % 3600)}<9:10:11, {about(2.5):5.2f}it/s]")
     record = {"loss": round(loss(step), 4), "grad_norm": about(1), "learning_rate": 5e-5 * (1 - step / 3e6),
               "epoch": round(step / 1e6, 2)}
     return f"{progress}\r{' ' * 60}\r{record}\n{progress}"
@@ -91,8 +95,9 @@ def keras(step: int) -> str:
 
 
 def megatron(step: int) -> str:
-    return (f" [{stamp(step)}] iteration {step + 1:8d}/ 9000000 | consumed samples: {step * 512:12d} | elapsed time per "
-            f"iteration (ms): {about(400):.1f} | learning rate: 1.500000E-04 | global batch size:   512 | lm loss: "
+    return (f" [{stamp(step)}] iteration {step + 1:8d}/ 9000000 | consumed samples: {step * 512:12d} | "
+            f"elapsed time per iteration (ms): {about(400):.1f} | learning rate: 1.500000E-04 | "
+            f"global batch size:   512 | lm loss: "
             f"{loss(step):.6E} | loss scale: 1.0 | grad norm: {about(1):.3f} | number of skipped iterations:   0 | "
             f"number of nan iterations:   0 |\n")
 
