@@ -109,6 +109,11 @@ void note_circumstances(struct finding *finding, const struct ending *ending)
     if (finding->at && teller->rank != NO_RANK && ending->culprit != NO_RANK &&
         teller->rank != ending->culprit)
         finding_note(finding, "that frame is rank %d's, not rank %d's", teller->rank, ending->culprit);
+    const double long_silence = 60;
+    if (teller->failure == ending->unspoken && !ending->live->blind &&
+        ending->live->silent_for > long_silence)
+        finding_note(finding, "it had printed nothing for %s, so it may have hung first",
+                     show_duration(ending->live->silent_for).text);
     if (ending->completed && ending->lead && !launch_first_event(ending->launch, EVENT_FINISH))
         finding_note(finding, "the last planned step had been taken");
 }
