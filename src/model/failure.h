@@ -118,6 +118,7 @@ enum failure_flag {
     FAILURE_UNFLUSHED = 1 << 7, /* Python printed it without flushing stdout, so older lines may follow */
     FAILURE_SHELL = 1 << 8,     /* told by the shell, after the process's last line */
     FAILURE_SEVERAL = 1 << 9,   /* it stands for more than one process */
+    FAILURE_OF_LAUNCHER = 1 << 10, /* the launcher itself raised it */
 };
 
 /* The numbers that a message may hold. */

@@ -266,6 +266,10 @@ class Causes(EndingTest):
                "via 15, forcefully exiting via 9\n" + torchrun(1, others=[(0, -9)]))
         self.assert_ends(log, "zero-division", rank=1)
 
+    def test_the_launcher_itself_fails(self):
+        self.assert_ends(traceback("KeyError: 'nodes'", TORCHRUN), "crash", rank=None,
+                         message="the launcher raised KeyError before any step was logged")
+
     def test_the_launchers_lines_pasted_as_one(self):
         self.assert_ends(steps() + torchrun(2, -9, stopped=3).replace("\n", " ") + "\n", "host-out-of-memory", rank=2)
 

@@ -131,6 +131,9 @@ static void the_exit_status_speaks_when_the_log_does_not(void **state)
     assert_string_equal(judge(40, "", exited(silent(0), 137)).rule, "host-out-of-memory");
     assert_string_equal(judge(40, "", exited(silent(0), 143)).rule, "preempted");
     assert_string_equal(judge(40, "", exited(silent(600), 130)).rule, "hang");
+    struct live_state piped = silent(600);
+    piped.input_ended = true;
+    assert_string_equal(judge(40, "KeyboardInterrupt\n", piped).rule, "hang");
     assert_int_equal(judge(40, "", exited(silent(0), 130)).status, STATUS_INTERRUPTED);
     assert_int_equal(judge(40, "", exited(silent(0), 0)).status, STATUS_FINISHED);
 }

@@ -28,6 +28,8 @@ void apply_traceback(const struct traceback *traceback, struct failure *failure)
         set_frame(failure, span_of(traceback->path), span_of(traceback->line));
     if (failure->at && traceback->code && !traceback->interleaved)
         failure->code = quotable_code(span_of(traceback->code), LONGEST_CODE);
+    if (traceback->settings & SETTING_LAUNCHER && !failure->at && !traceback->interleaved)
+        failure->flags |= FAILURE_OF_LAUNCHER;
     if (traceback->settings & SETTING_UNFLUSHED)
         failure->flags |= FAILURE_UNFLUSHED;
 

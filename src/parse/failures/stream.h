@@ -19,6 +19,7 @@ enum setting {
     SETTING_RENDEZVOUS = 1 << 5, /* the ranks were trying to meet */
     SETTING_SCALER = 1 << 6,     /* its innermost frame is in apex's loss scaler */
     SETTING_SHARING = 1 << 7,    /* its innermost frame takes shared memory */
+    SETTING_LAUNCHER = 1 << 8,   /* it runs through torchrun's own code */
 };
 
 /* How the next exception relates to the stream's last. */

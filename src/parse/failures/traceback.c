@@ -50,6 +50,8 @@ static unsigned settings_of(const struct frame *frame, bool is_outermost)
         return SETTING_THREAD;
     if (is_one_of(frame->function, meetings) && span_has(frame->path, "torch"))
         return SETTING_RENDEZVOUS;
+    if (span_has(frame->path, "torch/distributed/launcher/api.py"))
+        return SETTING_LAUNCHER;
     if (span_has(frame->path, "apex/amp/"))
         return SETTING_SCALER;
     if (span_has(frame->path, "multiprocessing/synchronize.py") ||

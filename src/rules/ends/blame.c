@@ -16,8 +16,8 @@ static int sole_exit(const struct ending *ending)
 {
     struct rank_list exits = {0};
     size_t voices = 0;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
         if (is_failed_exit(sighting))
@@ -59,8 +59,8 @@ static unsigned char *take_roll(const struct ending *ending)
 {
     unsigned char *presence = xcalloc((size_t)ending->world_size, 1);
     bool is_anonymous = false;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
         if (tier == TIER_WAITING || tier == TIER_PEER)
@@ -123,8 +123,8 @@ static int rank_that_failed(const struct ending *ending)
 {
     struct rank_list ranks = {0};
     bool is_of_many = false;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         if (!tells_cause(ending, sighting) && sighting != ending->teller)
             continue;
         rank_list_add(&ranks, sighting->rank);
@@ -160,8 +160,8 @@ static int wordless_exit(const struct ending *ending)
     unsigned char *presence = take_roll(ending);
     struct rank_list exits = {0};
     bool is_anonymous = false;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         if (is_failed_exit(sighting) && sighting->rank != NO_RANK &&
             presence[sighting->rank] != PRESENCE_WAITING)
             rank_list_add(&exits, sighting->rank);

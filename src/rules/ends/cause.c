@@ -134,8 +134,8 @@ static bool explains(const struct ending *ending, const struct failure *hint, co
 static const struct sighting *best_of(const struct ending *ending, const struct sighting *explained)
 {
     const struct sighting *best = NULL;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         bool is_hint = sighting->is_hint;
         bool qualifies =
             explained ? is_hint && explains(ending, sighting->failure, explained->failure) : !is_hint;

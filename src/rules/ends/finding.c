@@ -11,6 +11,8 @@ static char *describe_subject(const struct ending *ending)
     enum tier tier = fault_tier(ending->fault);
     if (tier == TIER_OUTSIDE || tier == TIER_STOPPED || tier == TIER_ECHO)
         return xstrdup("the job");
+    if ((ending->cause->failure->flags & (FAILURE_OF_LAUNCHER | FAILURE_REPORT)) == FAILURE_OF_LAUNCHER)
+        return xstrdup("the launcher");
     struct rank_list ranks = {0};
     if (tier != TIER_WAITING && tier != TIER_PEER)
         rank_list_add(&ranks, ending->culprit);

@@ -55,8 +55,8 @@ static double silence_before_end(const struct ending *ending)
     }
     const struct progress *lead = ending->lead;
     bool last_step_is_timed = !lead || lead->last.time > lead->first.time;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         const struct failure *failure = sighting->failure;
         if (sighting == ending->sightings || sighting->at.file != sighting[-1].at.file) {
             heard = fmax(heard, failure->heard.time);
@@ -117,7 +117,7 @@ void measure_silence(struct ending *ending, const struct judge_options *options)
             ending->silence > (options->stall_after > 0 ? options->stall_after : saved_patience(ending));
     /* Once a log shows that the job is over, further silence means nothing. */
     bool is_over = live && !live->stopped_by_us && (live->exited || live->input_ended) && !was_stopped;
-    if (live && !live->blind && !is_over && (!was_stopped || live->exited))
+    if (live && !live->blind && !is_over && (!was_stopped || live->exited || live->input_ended))
         measure_live_silence(ending, options->stall_after);
     if (ending->completed && !ending->cause)
         ending->hung = false;

@@ -123,8 +123,8 @@ static bool add_victims(struct text *text, const struct ending *ending, enum tie
 {
     struct rank_list ranks = {0};
     bool any = false;
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         bool is_culprit = sighting->rank != NO_RANK && sighting->rank == ending->culprit;
         if (fault_tier(sighting->failure->fault) != tier || is_culprit || sighting == ending->teller ||
             sighting->is_hint)

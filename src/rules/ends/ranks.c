@@ -142,8 +142,8 @@ static struct fate *gather_fates(const struct ending *ending)
         if (progress->records > 0)
             fates[progress->rank].last_step = progress->last.step;
     }
-    for (const struct sighting *sighting = ending->sightings;
-         sighting < ending->sightings + ending->sighting_count; sighting++) {
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
         if (sighting->rank == NO_RANK || sighting->failure->fault == FAULT_TEARDOWN)
             continue;
         struct fate *fate = &fates[sighting->rank];

@@ -152,8 +152,8 @@ struct scene scene_of(const struct ending *ending, const struct segment *segment
     }
     bool has_rank = ranks == 1 && ending->launch->segment_count > 1;
     scene.shared = ranks > 1 || (!has_rank && ending->world_size > 1);
-    for (const struct event *event = segment->events; event < segment->events + segment->event_count;
-         event++) {
+    for (size_t i = 0; i < segment->event_count; i++) {
+        const struct event *event = &segment->events[i];
         const struct failure *failure = event->failure;
         if (event->kind == EVENT_FINISH)
             scene.finish_line = event->at.line;

@@ -102,8 +102,8 @@ static void survey_segment(struct ending *ending, const struct segment *segment)
     uint32_t calm = last_calm(&scene);
     struct routines routines = {0};
 
-    for (const struct event *event = segment->events; event < segment->events + segment->event_count;
-         event++) {
+    for (size_t i = 0; i < segment->event_count; i++) {
+        const struct event *event = &segment->events[i];
         const struct failure *failure = event->failure;
         if (!failure || failure->line <= over || failure->line <= scene.restart_line)
             continue;
