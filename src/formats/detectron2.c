@@ -17,6 +17,10 @@ static const struct line_pattern lines[] = {
          {"Inference done", "Inference done " WHOLE "/",
           "[09/12 17:02:11 d2.evaluation.evaluator]: Inference done 80/900. Dataloading: 0.0010 s/iter. Total: 0.0420 s/iter. ETA=0:00:34"},
      .holds_no_series = true},
+    {.signature =
+         {"Overall training speed", "Overall training speed: ",
+          "[09/12 19:22:01 d2.engine.hooks]: Overall training speed: 998 iterations in 0:06:51 (0.4120 s / it)"},
+     .holds_no_series = true},
     {.read = NULL},
 };
 

@@ -11,8 +11,9 @@ struct draft {
     struct plan *plan;
 
     /* What the scanner met besides counters and fields. */
-    struct text heading;  /* the words before the first field that belong to no name */
-    size_t stray_words;   /* the same after it, or after the counters */
+    struct text heading; /* the words before the first field that belong to no name */
+    size_t stray_words;  /* the same after it, or after the counters */
+    bool names_counter;
     size_t settings;      /* names such as `batch_size` */
     struct span dangling; /* a closing `name:` whose value is missing */
 };

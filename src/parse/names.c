@@ -63,7 +63,8 @@ bool names_setting(const struct words *words)
                      "decay|momentum|eps|epsilon|interval|freq|frequency|every|patience|gamma|alpha|beta|"
                      "margin|type|size|dim|seed|mult|multiplier|gain|smoothing|window|workers|epochs|"
                      "steps|layers|classes|dropout|port|fn|func|clip|len|length|start|prob|") ||
-           words_have(words, "lambda|warmup|init|initial|weight decay|use|num|args|cfg|config|self|");
+           words_have(words,
+                      "lambda|scale loss|warmup|init|initial|weight decay|use|num|args|cfg|config|self|");
 }
 
 bool names_nothing(const struct words *words)
@@ -124,7 +125,7 @@ static struct meaning score_meaning(const struct words *words)
             "acc|accuracy|accuracies|accu|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
             "dice|mdice|dsc|jaccard|macc|aacc|f 1|maxf|auc|auroc|em|anls|hella swag|hellaswag|meteor|chrf|"
             "sensitivity|specificity|spearman|pearson|"
-            "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact match|score|"
+            "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact|score|"
             "metric|ndcg|mrr|pck|nds|cider|mcc|fscore|pq|r 1|r 2|r 5|r 10|r 20|r 50|r 100|") &&
         !holds(words, "准确") && !holds(words, "精度") && !holds(words, "正确率") && !holds(words, "召回"))
         meaning.role = ROLE_OTHER;
@@ -250,6 +251,8 @@ struct meaning meaning_of(const struct words *words, struct span unit)
 {
     struct words unit_words = words_of(unit);
     struct meaning meaning = classify(words, &unit_words);
+    if (meaning.role == ROLE_LOSS && unit_scale(ROLE_STEP_TIME, unit, 0) > 0)
+        meaning = (struct meaning){0}; /* `cost: 12 min` */
     bool is_judged = meaning.role == ROLE_LOSS || meaning.role == ROLE_SCORE;
     if (is_judged && (words_have(words, "best|lowest|highest|最佳|") ||
                       strncmp(words->text, " max ", 5) == 0 || strncmp(words->text, " min ", 5) == 0)) {

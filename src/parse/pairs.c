@@ -21,9 +21,10 @@ struct scan {
     struct draft *draft;
     struct counter unnamed[2]; /* `[3][50/7330]` */
     size_t unnamed_count;
-    struct span subject; /* the "loss" of `loss at step 7: 0.5`, waiting for its value */
-    bool lists_losses;   /* after a heading such as `Losses:` */
-    bool has_phase;      /* after the `Val:` of `Train: loss 0.4 | Val: loss 0.5` */
+    struct span subject;  /* the "loss" of `loss at step 7: 0.5`, waiting for its value */
+    bool is_mid_sentence; /* after the number in `accuracy on the 500 test images: 0.9` */
+    bool lists_losses;    /* after a heading such as `Losses:` */
+    bool has_phase;       /* after the `Val:` of `Train: loss 0.4 | Val: loss 0.5` */
     enum phase phase;
 };
 
@@ -124,6 +125,7 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
         return false;
     scan->subject = subject.length > 0 ? subject : scan->subject;
     pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    scan->draft->names_counter |= kind != COUNTER_RANK;
     scan->draft->settings += words_are(&words, "epochs|") && !value.total;
     if (words_are(&words, "epoch iter|epoch step|") && value.total) {
         plan_offer_counter(plan, COUNTER_EPOCH, (struct counter){counter.slot, NO_SLOT}, counted);
@@ -149,6 +151,7 @@ static const char *take_counter_named_after(struct scan *scan, struct span gap, 
     if (*value.token != TOKEN_WHOLE || kind == COUNTER_NONE ||
         (!is_ordinal && name.start[name.length] != ':'))
         return NULL;
+    scan->draft->names_counter = true;
     plan_offer_counter(scan->draft->plan, kind,
                        (struct counter){slot_of(scan, value.token), slot_of(scan, value.total)}, name);
     return name.start + name.length;
@@ -179,8 +182,7 @@ static bool take_unnamed_counter(struct scan *scan, struct label label, struct v
                       ((next && strchr(":|,[", next)) || (is_letter(next) && *value.end == ' '));
     bool after_file = value.token[-1] == '[' && /* the process of `train.py[812]` and `train.py:88[812]` */
                       (is_word_byte(value.token[-2]) || (is_token(value.token[-2]) && !value.total));
-    bool names_logger = span_is(label.dropped, "INFO:"); /* `INFO:root:[3/50]` */
-    bool is_bare = label.name.length == 0 || (label.opener && (!label.is_explicit || names_logger));
+    bool is_bare = label.name.length == 0 || (label.opener && !label.is_explicit);
     if (!(after_phase && (next == '[' || bracketed || value.total)) &&
         !(is_bare && !after_file && (bracketed || opens_line || value.total)))
         return false;
@@ -275,7 +277,7 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
     struct draft *draft = scan->draft;
     if (value.total && !resolve_fraction(&value))
         return NULL;
-    if (label.name.length == 0 && label.is_explicit && scan->subject.length > 0) {
+    if ((label.name.length == 0 || scan->is_mid_sentence) && label.is_explicit && scan->subject.length > 0) {
         label.name = scan->subject;
         scan->lists_losses = false;
     }
@@ -298,6 +300,8 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
         return end;
     draft->settings += names_setting(&words);
     struct meaning meaning = meaning_of(&words, unit);
+    if (words_are(&words, "total|") && *value.token == TOKEN_WHOLE && !scan->lists_losses)
+        return NULL;
     bool is_known = meaning.role != ROLE_OTHER || meaning.traits;
     bool is_whole = *value.token == TOKEN_WHOLE;
     if (is_whole && !is_known &&
@@ -349,6 +353,11 @@ static const char *take_number(struct scan *scan, struct span gap)
         return end;
     if (take_unnamed_counter(scan, label, value))
         return value.end;
+    if (*value.token == TOKEN_WHOLE && !label.is_explicit && subject_of(label.name).length > 0) {
+        scan->subject = subject_of(label.name);
+        scan->is_mid_sentence = true;
+        return value.end;
+    }
     end = take_field(scan, label, value);
     if (end)
         return skip_tensor_details(end);

@@ -131,6 +131,23 @@ static bool recognise(struct reader *reader, struct draft *draft)
     return true;
 }
 
+/* The `train` of `INFO:train:` or `- train - INFO` is a logger's name, and says nothing of the phase. */
+static void strike_logger(struct draft *draft)
+{
+    static const char name_bytes[] = "abcdefghijklmnopqrstuvwxyz0123456789_.";
+    const char *level = strstr(draft->text, "INFO");
+    if (!level)
+        return;
+    const char *after = level + strlen("INFO:");
+    size_t length = after[-1] == ':' ? strspn(after, name_bytes) : 0;
+    if (level == draft->text && length > 0 && after[length] == ':' && after[length + 1] != ' ' &&
+        !is_token(after[length + 1]))
+        draft_strike(draft, (struct span){level, (size_t)(after + length + 1 - level)});
+    else if (span_starts((struct span){draft->text, draft->length}, "- ") && level - draft->text > 3 &&
+             level[-2] == '-')
+        draft_strike(draft, (struct span){draft->text, (size_t)(level - draft->text)});
+}
+
 static unsigned likeness_of(const struct draft *draft)
 {
     unsigned decimals = 0;
@@ -157,6 +174,7 @@ static size_t read_record(struct reader *reader, struct reading *reading, struct
     if (recognise(reader, draft)) {
         unsigned likeness = is_bar ? 0 : likeness_of(draft);
         reading->likeness = likeness > reading->likeness ? likeness : reading->likeness;
+        strike_logger(draft);
         scan_pairs(draft);
         weigh_trust(draft);
         if (is_bar)

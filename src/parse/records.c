@@ -124,7 +124,7 @@ static bool is_believed(struct recorder *recorder, const struct track *track, co
         bool is_setting = line->text.length > 0 && is_blank(line->text.start[0]) &&
                           field->meaning.smoothing == SMOOTHING_INSTANT;
         bool has_digits = (token->exponent <= PRECISE_EXPONENT && token->length > 5) ||
-                          token->length > 4 + (token->value < 1);
+                          (token->exponent < -1 && token->length > 4 + (token->value < 1));
         if (has_digits || isnan(token->value) ||
             (!is_setting &&
              ((field->meaning.traits & TRAIT_TOTAL) || field->unit || track->row->records > 0)))
@@ -250,6 +250,15 @@ static uint64_t key_of(const struct plan *plan)
     return plan->step.slot != NO_SLOT ? plan->counter_key : plan->stepless_key;
 }
 
+/* A count that some rare kind of line starts over is no relaunch; the main kind of line will show one. */
+static bool is_outnumbered(const struct track *track, const struct counters *counters)
+{
+    for (size_t i = 0; i < track->counters_used; i++)
+        if (track->counters[i].records > 2 * counters->records && !isnan(track->counters[i].last.step))
+            return true;
+    return false;
+}
+
 static bool has_just_finished(const struct recorder *recorder)
 {
     const struct segment *segment = recorder->segment;
@@ -266,6 +275,10 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     struct counts counts = counts_of(track, plan, tokens);
     struct counters *counters = counters_for(track, key_of(plan));
     enum movement movement = counters_move(counters, counts, plan->step_kind, false);
+    if (movement == MOVED_BACK_TO_START && isnan(counts.epoch) && is_outnumbered(track, counters)) {
+        *counters = (struct counters){.key = counters->key};
+        movement = counters_move(counters, counts, plan->step_kind, false);
+    }
     if (movement == MOVED_BACK_TO_START ||
         (movement == MOVED_TO_NEXT_EPOCH && isnan(counts.context_epoch) && has_just_finished(recorder))) {
         recorder_relaunch(recorder, line);

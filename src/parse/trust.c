@@ -48,11 +48,10 @@ static bool has_switches(const char *text)
     return holds_any(text, marks, COUNT_OF(marks)) && !strstr(text, "device='");
 }
 
-/* Lines about a checkpoint, a best result or the overall speed repeat old values. */
-static bool looks_back(const struct words *heading, size_t judged)
+/* Lines about a checkpoint or a best result repeat old values. */
+static bool looks_back(const struct words *heading)
 {
-    return (judged == 0 && words_have(heading, "overall|")) ||
-           words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
+    return words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
                                "resuming|checkpoint|improved|improve|improvement|stopping|warning|"
                                "userwarning|previous|");
 }
@@ -79,8 +78,8 @@ static struct tally tally_fields(const struct plan *plan)
 static enum trust trust_in_counters(const struct draft *draft, const struct words *heading)
 {
     const struct plan *plan = draft->plan;
-    bool is_named = plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH ||
-                    (plan->step.total_slot != NO_SLOT && words_are(heading, "batch|"));
+    bool is_named = draft->names_counter && (plan->epoch.slot != NO_SLOT || plan->step_kind > COUNTER_BATCH ||
+                                             plan->step.total_slot != NO_SLOT);
     bool is_bare = draft->stray_words <= (plan->step.slot != NO_SLOT && plan->epoch.slot != NO_SLOT) &&
                    draft->settings == 0 &&
                    !words_have(heading, "at|after|from|to|on|until|in|for|by|with|") &&
@@ -102,7 +101,7 @@ static enum trust trust_in(const struct draft *draft)
         return TRUST_NONE;
     if (!is_step && (has_switches(draft->text) || draft->settings > 1 + tally.judged))
         return TRUST_NONE;
-    if (looks_back(&heading, tally.judged) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
+    if (looks_back(&heading) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
         return TRUST_NONE;
     if (plan->field_count == 0)
         return trust_in_counters(draft, &heading);

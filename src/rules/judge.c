@@ -74,7 +74,7 @@ static void judge_launch(struct diagnosis *verdict, const struct launch *launch,
     const struct run *run = verdict->run;
     if ((size_t)launch->number != run->launch_count)
         live = NULL;
-    struct ending *ending = ending_of(run, launch, options, live);
+    struct ending *ending = ending_of(launch, options, live);
     struct diagnosis *own = xcalloc(1, sizeof *own);
     *own = (struct diagnosis){.run = run, .launch = launch, .status = ending_status(ending)};
     struct rule_context context = {.run = run,

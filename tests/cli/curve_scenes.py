@@ -88,6 +88,19 @@ def a_nan_on_lines_with_no_evaluation(dice):
 
 
 @healthy
+def an_evaluation_loss_that_is_0_until_boxes_match(dice):
+    return by_epoch(80, lambda done, n: {"loss": fall(done, 6, 2, 3), "val_mAP": max(0, done - 0.1) / 2 if n > 6 else 0.01,
+                                         "val_loss": (fall(done, 4, 2.4, 3) if n > 6 else 0.02) * jitter(dice, 0.02)})
+
+
+@healthy
+def an_erratic_evaluation_loss_that_ends_high(dice):
+    highs = {30: 9, 31: 20, 45: 6, 60: 12, 78: 2, 79: 14, 80: 3}
+    return by_epoch(80, lambda done, n: {"loss": fall(done, 9, 1, 3),
+                                         "val_loss": fall(done, 9, 1, 5) * jitter(dice, 0.04) * highs.get(n, 1)})
+
+
+@healthy
 def evaluation_switched_off(dice):
     return by_epoch(60, lambda done, n: {"loss": fall(done), "val_loss": 0, "val_mAP": 0})
 

@@ -47,6 +47,10 @@ class Structure(CommandTest):
         self.assertEqual(self.column(steps([200, 400]) * 2, "launch"), list("1111"))
         self.assertEqual(self.column((steps([200, 400]) + "Training finished\n") * 2, "launch"), list("1122"))
 
+    def test_a_rare_line_that_counts_by_itself_starts_no_launch(self):
+        log = "".join(steps(range(n, n + 10)) + f"probe iter {50 - n} acc: 0.512\n[ 0 {50 - n} 61 5]]\n" for n in (1, 11, 21))
+        self.assertEqual(self.report(log)["launches"], 1)
+
     def test_a_line_logged_twice_counts_once(self):
         for line in ("step {n} loss 0.{n}412\n", "Epoch {n} loss 0.{n}412\n", "loss: 0.{n}412\n"):
             with self.subTest(line):

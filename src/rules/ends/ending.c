@@ -112,10 +112,9 @@ static enum run_status status_of(const struct ending *ending)
     return ending->completed ? STATUS_FINISHED : STATUS_OPEN;
 }
 
-struct ending *ending_of(const struct run *run, const struct launch *launch,
-                         const struct judge_options *options, const struct live_state *live)
+struct ending *ending_of(const struct launch *launch, const struct judge_options *options,
+                         const struct live_state *live)
 {
-    (void)run;
     struct ending *ending = xcalloc(1, sizeof *ending);
     *ending = (struct ending){.launch = launch,
                               .live = live,

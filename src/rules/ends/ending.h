@@ -3,8 +3,8 @@
 
 #include "trainvet/rules.h"
 
-struct ending *ending_of(const struct run *run, const struct launch *launch,
-                         const struct judge_options *options, const struct live_state *live);
+struct ending *ending_of(const struct launch *launch, const struct judge_options *options,
+                         const struct live_state *live);
 void ending_free(struct ending *ending);
 enum run_status ending_status(const struct ending *ending);
 /* Fills the diagnosis's table of how each rank ended. */

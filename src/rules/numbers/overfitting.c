@@ -39,6 +39,8 @@ enum {
 static const double steady = 0.3;
 /* A rise by this ratio counts even if it was over early. */
 static const double plain = 1.25;
+/* Half of this share of a perfect score is no use, whatever comes later. */
+static const double useless_score = 0.04;
 
 static size_t lowest_value(const struct curve *curve)
 {
@@ -48,10 +50,43 @@ static size_t lowest_value(const struct curve *curve)
     return lowest;
 }
 
+/* A short excursion proves nothing where the curve has twice come back from as high. */
+static bool is_erratic(const struct curve *curve, const struct rise *rise)
+{
+    size_t excursions = 0;
+    for (size_t i = rise->lowest / 4 + 1; i < rise->lowest; i++)
+        excursions += curve->values[i] >= rise->now && curve->values[i - 1] < rise->now;
+    return excursions >= 2 && curve->count - rise->onset < (size_t)3 * LASTING;
+}
+
+/* A detector's evaluation loss is near 0 until it matches its first boxes, and falls from there on. */
+static bool falls_since_the_rise(const struct curve *curve, const struct rise *rise)
+{
+    size_t later = (curve->count - rise->onset) * 2 / 3;
+    return later >= (size_t)3 * LASTING &&
+           trend_of(curve->values + curve->count - later, later).agreement <= -2 * steady;
+}
+
+/* Whether the score at the lowest loss was under half of what came later, so that the model was no use yet.
+ */
+static bool was_untrained(const struct launch *launch, const struct where *turn)
+{
+    const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
+    if (!score || !score_has_floor(score) || (score->meaning.traits & TRAIT_LOWER_IS_BETTER))
+        return false;
+    struct curve curve = score_curve(launch, score);
+    size_t index = curve_index_at(&curve, turn->progress);
+    bool is_early = index < curve.count && 2 * curve.values[index] < fmax(curve.values[curve.count - 1],
+                                                                          useless_score * score_unit(score));
+    curve_free(&curve);
+    return is_early;
+}
+
 static bool climbs(const struct rule_context *context, const struct curve *curve, struct rise *rise)
 {
     struct rise_test test = {threshold(context, &thresholds[RATIO]), SURENESS, LASTING};
-    return curve_rise(curve, test, rise) && !rise->recovering &&
+    return curve_rise(curve, test, rise) && !rise->recovering && !is_erratic(curve, rise) &&
+           !falls_since_the_rise(curve, rise) &&
            rise_undoes(rise) >= threshold(context, &thresholds[UNDONE]) &&
            (rise->ratio >= plain ||
             trend_of(curve->values + rise->lowest, curve->count - rise->lowest).agreement >= steady);
@@ -92,7 +127,8 @@ static void report_climb(struct rule_context *context, const struct curve *eval,
 static void judge(struct rule_context *context, const struct curve *eval, const struct series *loss)
 {
     struct rise rise;
-    if (!climbs(context, eval, &rise))
+    if (!climbs(context, eval, &rise) ||
+        (rise.lowest >= eval->inherited && was_untrained(context->launch, eval->samples[rise.lowest].at)))
         return;
     struct curve train = curve_of(loss);
     size_t from =
@@ -133,7 +169,7 @@ const struct rule overfitting_rule = {
         "the training loss went on falling. The finding says where it was lowest, and whether the main score "
         "was still getting better after that.\n\n"
         "It leaves alone a gap between the two losses that does not grow, a drift of a few percent, a noisy "
-        "evaluation, a bump that passes, and two losses that rise together, which is `divergence`.\n\n"
+        "evaluation, a bump that passes, a low from before the model scored half as well as now, and two losses that rise together, which is `divergence`.\n\n"
         "Keep the checkpoint from the lowest point. Stop earlier, or add data, augmentation or weight decay.",
     .thresholds = thresholds,
     .check = check,
