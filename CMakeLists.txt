@@ -16,6 +16,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # A line passes through a dozen small files, and inlining across them pays.
+include(CheckCCompilerFlag)
 include(CheckIPOSupported)
 check_ipo_supported(RESULT has_ipo)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${has_ipo})
@@ -37,6 +38,9 @@ target_compile_options(trainvet_core PUBLIC -Wall -Wextra -Wpedantic -Wshadow -W
                        -Wmissing-prototypes -Wno-overlength-strings $<$<BOOL:${TRAINVET_WERROR}>:-Werror>)
 target_link_libraries(trainvet_core PUBLIC ${PCRE2_LIBRARY} ${CJSON_LIBRARY} ${CSV_LIBRARY} ZLIB::ZLIB
                       Threads::Threads m)
+# On x86 a prefetch for writing needs this flag; every 64-bit processor accepts the instruction.
+check_c_compiler_flag("-Werror -mprfchw" has_prefetch_for_writing)
+target_compile_options(trainvet_core PUBLIC $<$<BOOL:${has_prefetch_for_writing}>:-mprfchw>)
 if(TRAINVET_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(trainvet_core PUBLIC ${sanitizers} -fno-omit-frame-pointer)

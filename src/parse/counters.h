@@ -32,7 +32,7 @@ enum movement {
 };
 
 /* `is_bar`: a count that falls is then always a new round of the bar. */
-enum movement counters_move(struct counters *counters, struct counts now, enum counter_kind kind,
+enum movement counters_move(struct counters *counters, const struct counts *now, enum counter_kind kind,
                             bool is_bar);
 
 static inline bool same_value(double a, double b)

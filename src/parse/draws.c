@@ -70,15 +70,18 @@ static void hold_fields(struct recorder *recorder, struct track *track, struct p
         draw->capacity = draw->count + plan->field_count;
         draw->values = xrealloc(draw->values, draw->capacity * sizeof *draw->values);
     }
+    /* Only the export needs a value's text, and the resolution that of a zero. */
+    bool is_exported = recorder->store->options->on_point != NULL;
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
         struct held *held = &draw->values[draw->count];
         held->id =
             outlet_id(recorder, track, field, draw->is_training ? field->phase : PHASE_EVAL, ORIGIN_PRINTED);
         held->token = tokens[field->slot];
-        if (held->token.length > sizeof held->printed)
-            held->token.length = 0;
-        memcpy(held->printed, held->token.start, sizeof held->printed);
+        if (is_exported || tokens[field->slot].value == 0) {
+            memcpy(held->printed, tokens[field->slot].start, sizeof held->printed);
+            held->token.length = held->token.length > sizeof held->printed ? 0 : held->token.length;
+        }
         draw->count += held->id != 0;
     }
 }
@@ -114,22 +117,21 @@ static void hold_draw(struct recorder *recorder, struct track *track, struct pla
 static void time_steps(struct recorder *recorder, struct track *track, const struct bar *bar,
                        const struct token *tokens, const struct where *at)
 {
-    struct field field = {.name = "step time", .meaning = {ROLE_STEP_TIME, SMOOTHING_WINDOW, 0, 1}};
     if (bar->rate_is_mean && bar->elapsed_slot != NO_SLOT) {
         struct anchor *anchor = &track->bar_clock;
         double elapsed = tokens[bar->elapsed_slot].value;
         if (anchor->is_set && elapsed >= anchor->time) {
             if (elapsed - anchor->time < SHORTEST_TIMED_STRETCH || at->progress <= anchor->progress)
                 return;
-            write_derived(recorder, track, field, ORIGIN_BAR,
-                          (elapsed - anchor->time) / (at->progress - anchor->progress), at);
+            write_step_time(recorder, track, ORIGIN_BAR, SMOOTHING_WINDOW,
+                            (elapsed - anchor->time) / (at->progress - anchor->progress), at);
         }
         *anchor = (struct anchor){elapsed, at->progress, true};
     } else if (bar->rate_slot != NO_SLOT && tokens[bar->rate_slot].value > 0) {
         double rate = tokens[bar->rate_slot].value;
-        field.meaning.smoothing = bar->rate_is_mean ? SMOOTHING_EPOCH_MEAN : SMOOTHING_WINDOW;
-        write_derived(recorder, track, field, ORIGIN_BAR, bar->seconds > 0 ? rate * bar->seconds : 1 / rate,
-                      at);
+        write_step_time(recorder, track, ORIGIN_BAR,
+                        bar->rate_is_mean ? SMOOTHING_EPOCH_MEAN : SMOOTHING_WINDOW,
+                        bar->seconds > 0 ? rate * bar->seconds : 1 / rate, at);
     }
 }
 
@@ -208,16 +210,17 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
         return;
 
     struct counters *counters = counters_for(track, plan->counter_key);
-    struct counts own = counts;
+    double epoch = counts.context_epoch;
     if (track->bare.counts_batches && plan->bar.kind == BAR_BARE)
-        own.context_epoch = NAN; /* it spans all epochs */
-    enum movement movement = counters_move(counters, own, plan->step_kind, true);
+        counts.context_epoch = NAN; /* it spans all epochs */
+    enum movement movement = counters_move(counters, &counts, plan->step_kind, true);
+    counts.context_epoch = epoch;
     if (movement == MOVED_BACK_TO_START) {
         int rank = track->row->rank;
         recorder_relaunch(recorder, line);
         track = recorder_track(recorder, rank);
         counters = counters_for(track, plan->counter_key);
-        movement = counters_move(counters, counts, plan->step_kind, true);
+        movement = counters_move(counters, &counts, plan->step_kind, true);
     }
     if (!follows_steps(track, counters, plan)) {
         track->at.epoch = isnan(counts.step) ? counts.epoch : track->at.epoch;

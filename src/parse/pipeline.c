@@ -10,6 +10,8 @@ enum {
     BATCH_BYTES = 96 << 10,
     BATCH_TOKENS = 8192,
     BATCHES = 8,
+    CACHE_LINE = 64,
+    AHEAD = 32 * CACHE_LINE,
 };
 
 struct batch {
@@ -17,7 +19,7 @@ struct batch {
     size_t line_count, byte_count, token_count;
     struct scanned lines[BATCH_LINES];
     struct token tokens[BATCH_TOKENS + MAX_TOKENS];
-    char bytes[BATCH_BYTES + LONGEST_PIPED_LINE + LONGEST_CARRIED_HOST + 1 + LINE_SLACK];
+    char bytes[BATCH_BYTES + LONGEST_PIPED_LINE + LONGEST_CARRIED_HOST + AHEAD];
 };
 
 struct pipeline {
@@ -43,8 +45,9 @@ static void *take_batches(void *argument)
         }
         const struct batch *batch = &pipeline->batches[pipeline->taken % BATCHES];
         pthread_mutex_unlock(&pipeline->lock);
-        for (size_t i = 0; i < batch->line_count; i++)
-            take(batch->context, &batch->lines[i]);
+        void *context = batch->context;
+        for (const struct scanned *line = batch->lines, *end = line + batch->line_count; line < end; line++)
+            take(context, line);
         pthread_mutex_lock(&pipeline->lock);
         pipeline->taken++;
         pthread_cond_signal(&pipeline->changed);
@@ -113,12 +116,23 @@ struct scanned *pipeline_reserve(struct pipeline *pipeline, void *context, struc
     return scanned;
 }
 
+/* The other core last held this memory, and getting it back is slow unless it is asked for early. */
+static inline void ask_ahead(const void *written, size_t length)
+{
+    for (size_t offset = 0; offset < length; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)written + AHEAD + offset, 1);
+}
+
 void pipeline_commit(struct pipeline *pipeline)
 {
     struct batch *batch = pipeline->filling;
     struct scanned *scanned = &batch->lines[batch->line_count++];
     batch->byte_count += scanned->line.raw.length + 1;
-    batch->token_count += scanned->token_count;
+    size_t token_count = scanned->token_count < MAX_TOKENS ? scanned->token_count : MAX_TOKENS;
+    batch->token_count += token_count;
+    ask_ahead(scanned, sizeof *scanned);
+    ask_ahead(scanned->tokens, token_count * sizeof *scanned->tokens);
+    ask_ahead(scanned->line.raw.start, scanned->line.raw.length);
     struct span *host = &scanned->line.host;
     if (scanned->line.is_host_carried && host->length > 0) {
         host->start = memcpy(batch->bytes + batch->byte_count, host->start, host->length);

@@ -15,14 +15,14 @@ static void make_room(struct track *track, uint32_t id)
     track->outlet_count = count;
 }
 
-static uint32_t open_metric(struct recorder *recorder, struct track *track, const struct field *field,
-                            enum phase phase, enum origin origin, uint32_t id)
+static RARE uint32_t open_metric(struct recorder *recorder, struct track *track, const struct field *field,
+                                 enum phase phase, enum origin origin, uint32_t id)
 {
     if (id == 0) {
         recorder_limit(recorder, recorder->segment->last_line, "metric names", MAX_METRICS);
         return 0;
     }
-    if (id < track->outlet_count && track->outlets[id].series)
+    if (is_open(track, id))
         return id;
     struct series *series = store_series(recorder->store, recorder->segment, field, phase, track->row->rank);
     if (!series) {
@@ -80,15 +80,27 @@ void write_point(struct recorder *recorder, struct outlet *outlet, const struct 
         store_review(store);
 }
 
-void write_derived(struct recorder *recorder, struct track *track, struct field field, enum origin origin,
-                   double value, const struct where *at)
+void write_derived(struct recorder *recorder, struct track *track, const struct field *field,
+                   enum origin origin, double value, const struct where *at)
 {
     uint32_t *known = &recorder->store->derived[origin];
     if (*known == 0 || origin == ORIGIN_PRINTED)
-        *known = store_metric(recorder->store, field.name, field.phase, origin);
-    uint32_t id = open_metric(recorder, track, &field, field.phase, origin, *known);
+        *known = store_metric(recorder->store, field->name, field->phase, origin);
+    uint32_t id =
+        is_open(track, *known) ? *known : open_metric(recorder, track, field, field->phase, origin, *known);
     if (id)
         write_point(recorder, &track->outlets[id], &(struct token){.value = value}, at);
+}
+
+void write_step_time(struct recorder *recorder, struct track *track, enum origin origin,
+                     enum smoothing smoothing, double seconds, const struct where *at)
+{
+    static const struct field fields[] = {
+        [SMOOTHING_WINDOW] = {.name = "step time", .meaning = {ROLE_STEP_TIME, SMOOTHING_WINDOW, 0, 1}},
+        [SMOOTHING_EPOCH_MEAN] = {.name = "step time",
+                                  .meaning = {ROLE_STEP_TIME, SMOOTHING_EPOCH_MEAN, 0, 1}},
+    };
+    write_derived(recorder, track, &fields[smoothing], origin, seconds, at);
 }
 
 static RARE uint32_t suffixed_id(struct recorder *recorder, struct track *track, struct field field,
@@ -125,9 +137,7 @@ const struct outlet *known_outlet(struct recorder *recorder, const struct track 
     uint32_t id = field->ids[ORIGIN_PRINTED][field->phase];
     if (id == 0 && field->suffix_slot == NO_SLOT)
         id = store_known_metric(recorder->store, field->name, field->phase);
-    bool is_open =
-        id < track->outlet_count && track->outlets[id].series && track->outlets[id].series->count > 0;
-    return is_open ? &track->outlets[id] : NULL;
+    return is_open(track, id) && track->outlets[id].series->count > 0 ? &track->outlets[id] : NULL;
 }
 
 bool repeats_last(struct recorder *recorder, const struct track *track, const struct plan *plan,

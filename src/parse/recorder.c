@@ -198,7 +198,7 @@ void recorder_loss_scale(struct recorder *recorder, const struct line *line, dou
 {
     struct field field = {.name = "loss scale", .meaning = {.role = ROLE_LOSS_SCALE, .scale = 1}};
     struct where at = recorder_where(recorder, line);
-    write_derived(recorder, recorder_track(recorder, NO_RANK), field, ORIGIN_MESSAGE, scale, &at);
+    write_derived(recorder, recorder_track(recorder, NO_RANK), &field, ORIGIN_MESSAGE, scale, &at);
 }
 
 void recorder_implied_score(struct recorder *recorder, const struct line *line, const char *name,
@@ -207,6 +207,6 @@ void recorder_implied_score(struct recorder *recorder, const struct line *line, 
     char *own_name = xstrdup(name);
     struct field field = {.name = own_name, .phase = PHASE_EVAL, .meaning = {.role = ROLE_SCORE, .scale = 1}};
     struct where at = recorder_where(recorder, line);
-    write_derived(recorder, recorder_track(recorder, line->rank), field, ORIGIN_PRINTED, value, &at);
+    write_derived(recorder, recorder_track(recorder, line->rank), &field, ORIGIN_PRINTED, value, &at);
     free(own_name);
 }

@@ -60,26 +60,25 @@ struct where note_training(struct recorder *recorder, struct track *track, const
         track->at.progress = 0;
         track->at.step = NO_STEP;
     }
-    struct where at = {line->time,     counters->progress, counts.context_epoch,
-                       track->at.step, recorder->file,     line->number};
+    int64_t step = track->at.step;
     if (!isnan(counts.step)) {
-        at.step = (int64_t)counts.step;
+        step = (int64_t)counts.step;
         row->counts_steps = true;
         row->steps_restart |= counters->restarts;
     }
-    double furthest = track->at.progress;
-    track->at = at;
-    track->at.progress = at.progress > furthest ? at.progress : furthest;
+    double furthest = counters->progress > track->at.progress ? counters->progress : track->at.progress;
+    struct where at = {line->time, furthest, counts.context_epoch, step, recorder->file, line->number};
+    track->at = row->last = at;
     if (!isnan(counts.step_total))
         row->step_total = counts.step_total;
     if (!isnan(counts.epoch_total))
         row->epoch_total = counts.epoch_total;
     if (row->records++ == 0)
-        row->first = track->at;
-    row->last = track->at;
+        row->first = at;
     note_time(track, line->time);
     recorder->trainer = track;
     recorder->last_record_line = track->last_line = line->number;
+    at.progress = counters->progress;
     return at;
 }
 
@@ -102,8 +101,7 @@ static void time_steps(struct recorder *recorder, struct track *track, const str
         bool is_fine = line->timed && span != (double)(int64_t)span;
         if (span < (is_fine ? 0.05 : 5) || steps <= 0)
             return;
-        struct field field = {.name = "step time", .meaning = {ROLE_STEP_TIME, SMOOTHING_WINDOW, 0, 1}};
-        write_derived(recorder, track, field, ORIGIN_CLOCK, span / steps, at);
+        write_step_time(recorder, track, ORIGIN_CLOCK, SMOOTHING_WINDOW, span / steps, at);
     }
     track->clock = (struct anchor){at->time, at->progress, true};
 }
@@ -147,13 +145,13 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
     /* Only an epoch heading is trusted to mark a relaunch, and only if there was training to leave behind. */
     counts.step = NAN;
     struct counters *counters = counters_for(track, ~plan->counter_key);
-    if (counters_move(counters, counts, COUNTER_NONE, false) == MOVED_BACK_TO_START) {
+    if (counters_move(counters, &counts, COUNTER_NONE, false) == MOVED_BACK_TO_START) {
         counters->records = 0;
         if (track->row->records > 0)
             recorder_relaunch(recorder, line);
         track = recorder_track(recorder, rank);
         track->last_line = line->number;
-        counters_move(counters_for(track, ~plan->counter_key), counts, COUNTER_NONE, false);
+        counters_move(counters_for(track, ~plan->counter_key), &counts, COUNTER_NONE, false);
     }
     track->last_heading_line = line->number;
     if (!isnan(counts.epoch))
@@ -274,10 +272,10 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     struct track *track = recorder_track(recorder, rank);
     struct counts counts = counts_of(track, plan, tokens);
     struct counters *counters = counters_for(track, key_of(plan));
-    enum movement movement = counters_move(counters, counts, plan->step_kind, false);
+    enum movement movement = counters_move(counters, &counts, plan->step_kind, false);
     if (movement == MOVED_BACK_TO_START && isnan(counts.epoch) && is_outnumbered(track, counters)) {
         *counters = (struct counters){.key = counters->key};
-        movement = counters_move(counters, counts, plan->step_kind, false);
+        movement = counters_move(counters, &counts, plan->step_kind, false);
     }
     if (movement == MOVED_BACK_TO_START ||
         (movement == MOVED_TO_NEXT_EPOCH && isnan(counts.context_epoch) && has_just_finished(recorder))) {
@@ -285,7 +283,7 @@ static void record_training(struct recorder *recorder, const struct line *line, 
         track = recorder_track(recorder, rank);
         counts = counts_of(track, plan, tokens);
         counters = counters_for(track, key_of(plan));
-        movement = counters_move(counters, counts, plan->step_kind, false);
+        movement = counters_move(counters, &counts, plan->step_kind, false);
     }
     bool has_step = !isnan(counts.step);
     if (movement == MOVED_NOWHERE && is_repeat(recorder, track, line, plan, tokens, counters))

@@ -21,8 +21,8 @@ struct piece {
     const char *literal;
     uint32_t length;
     uint8_t kind;
-    bool blank_follows;
-    bool needs_digit; /* the literal ends in a byte that another start could join */
+    bool ends_in_blank; /* and more may follow */
+    bool needs_digit;   /* the literal ends in a byte that another start could join */
 };
 
 struct shapes {
@@ -84,31 +84,32 @@ static inline const char *skip_blanks(const char *p)
     return p;
 }
 
+/* For a token that does not start with a digit, or that is padded. Returns its start, or NULL. */
+static const char *scan_other(const struct piece *piece, const char *start, const char *p,
+                              struct token *token)
+{
+    p = piece->ends_in_blank ? skip_blanks(p) : p;
+    if (piece->needs_digit || token_scan(p, (char)(p > start ? p[-1] : ' '), token) != piece->kind)
+        return NULL;
+    return p;
+}
+
 static bool matches(const struct shape *shape, struct span line, struct token *token)
 {
     const char *end = line.start + line.length;
     const char *start = skip_blanks(line.start);
     const char *p = start;
-    for (const struct piece *piece = shape->pieces;; piece++, token++) {
+    const struct piece *piece = shape->pieces;
+    for (const struct piece *last = piece + shape->token_count; piece != last; piece++, token++) {
         if (!literal_matches(piece, p, end))
             return false;
         p += piece->length;
-        if (piece->kind == TOKEN_NONE)
-            return skip_blanks(p) == end;
-        char before = ' ';
-        if (piece->blank_follows) {
-            if (!is_blank(*p))
-                return false;
-            p = skip_blanks(p + 1);
-        } else if (p > start) {
-            before = p[-1];
-            if (piece->needs_digit && !is_digit(*p))
-                return false;
-        }
-        if (token_scan(p, before, token) != piece->kind)
+        if (is_digit(*p) ? token_scan(p, ' ', token) != piece->kind
+                         : !(p = scan_other(piece, start, p, token)))
             return false;
         p += token->length;
     }
+    return literal_matches(piece, p, end) && skip_blanks(p + piece->length) == end;
 }
 
 /* False if the tokeniser's reading of this literal could depend on the token after it. */
@@ -117,16 +118,17 @@ static bool describe_piece(struct piece *piece, const char *start, const char *e
     const char *trimmed = end;
     while (trimmed > start && is_blank(trimmed[-1]))
         trimmed--;
+    bool ends_in_blank = trimmed < end && kind != TOKEN_NONE;
     *piece = (struct piece){.literal = start,
-                            .length = (uint32_t)(trimmed - start),
+                            .length = (uint32_t)(trimmed - start) + ends_in_blank,
                             .kind = (uint8_t)kind,
-                            .blank_follows = trimmed < end};
+                            .ends_in_blank = ends_in_blank};
     size_t head = piece->length < WORD ? piece->length : WORD;
     memcpy(&piece->head, start, head);
     memset(&piece->head_mask, 0xff, head);
-    if (piece->length >= 3 && is_top(trimmed - 3))
+    if (trimmed - start >= 3 && is_top(trimmed - 3))
         return kind == TOKEN_NONE;
-    if (kind == TOKEN_NONE || piece->blank_follows || trimmed == start)
+    if (kind == TOKEN_NONE || ends_in_blank || trimmed == start)
         return true;
     char last = trimmed[-1];
     if (last == ':' && piece->length > 1 && (trimmed[-2] == '5' || trimmed[-2] == '0'))

@@ -100,8 +100,11 @@ uint32_t open_outlet(struct recorder *recorder, struct track *track, struct fiel
                      enum origin origin);
 void write_point(struct recorder *recorder, struct outlet *outlet, const struct token *token,
                  const struct where *at);
-void write_derived(struct recorder *recorder, struct track *track, struct field field, enum origin origin,
-                   double value, const struct where *at);
+void write_derived(struct recorder *recorder, struct track *track, const struct field *field,
+                   enum origin origin, double value, const struct where *at);
+/* Seconds a step, worked out from a clock or a bar. */
+void write_step_time(struct recorder *recorder, struct track *track, enum origin origin,
+                     enum smoothing smoothing, double seconds, const struct where *at);
 void write_fields(struct recorder *recorder, struct track *track, struct plan *plan,
                   const struct token *tokens, const struct where *at, bool as_eval);
 /* The field's outlet if it has a point already; otherwise NULL. */
@@ -138,13 +141,16 @@ static inline struct track *recorder_track(struct recorder *recorder, int rank)
     return current && current->row->rank == rank ? current : recorder_switch_track(recorder, rank);
 }
 
+static inline bool is_open(const struct track *track, uint32_t id)
+{
+    return id < track->outlet_count && track->outlets[id].series;
+}
+
 static inline uint32_t outlet_id(struct recorder *recorder, struct track *track, struct field *field,
                                  enum phase phase, enum origin origin)
 {
     uint32_t id = field->ids[origin][phase];
-    return id < track->outlet_count && track->outlets[id].series
-               ? id
-               : open_outlet(recorder, track, field, phase, origin);
+    return is_open(track, id) ? id : open_outlet(recorder, track, field, phase, origin);
 }
 
 /* Extends the segment to a line that has been read. */
