@@ -83,7 +83,9 @@ bool span_starts(struct span span, const char *prefix)
 
 bool span_has(struct span span, const char *needle)
 {
-    return span.length > 0 && memmem(span.start, span.length, needle, strlen(needle));
+    /* memmem() builds a table first, which costs more than searching a line; most lack the first byte. */
+    const char *first = span.length > 0 ? memchr(span.start, needle[0], span.length) : NULL;
+    return first && memmem(first, span.length - (size_t)(first - span.start), needle, strlen(needle));
 }
 
 uint64_t span_hash(struct span span)

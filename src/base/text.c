@@ -78,10 +78,24 @@ static bool is_unsafe(uint32_t code)
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
+static bool is_printable_ascii(char c)
+{
+    return c >= ' ' && c <= '~';
+}
+
 char *clean_copy(struct span raw, size_t limit)
 {
     struct text clean = {0};
     for (size_t i = 0; i < raw.length;) {
+        size_t plain = 0;
+        while (i + plain < raw.length && clean.length + plain < limit &&
+               is_printable_ascii(raw.start[i + plain]))
+            plain++;
+        if (plain > 0) {
+            text_add(&clean, raw.start + i, plain);
+            i += plain;
+            continue;
+        }
         uint32_t code;
         size_t length = decode((const unsigned char *)raw.start + i, raw.length - i, &code);
         if (clean.length + length > limit) {

@@ -241,6 +241,8 @@ struct reading *reading_of(struct reader *reader, struct span skeleton)
     reading->starts_with_number = is_number(skeleton.start[0]);
     reading->may_be_in_summary = span_has(skeleton, " = ");
     reading->opens_summary = span_has(skeleton, " metrics *****");
+    if (span_starts(skeleton, "File \""))
+        return reading;
     if (token_count == 0 && !may_head_table(skeleton)) {
         reading->plans = read_eval_heading(skeleton);
         return reading;

@@ -11,7 +11,7 @@ enum {
     MOST_SHAPES = TABLE_SIZE / 2,
     MOST_BYTES = 8 << 20,
     BYTES_PER_FIELD = 192,
-    SIGHTINGS_BEFORE_PIECES = 4,
+    SIGHTINGS_BEFORE_PIECES = 16,
     WORD = sizeof(uint64_t),
 };
 
@@ -189,7 +189,7 @@ static RARE struct shape *look_up(struct shapes *shapes, struct span line, struc
         if (shape->hash != hash || shape->skeleton.length != skeleton.length ||
             memcmp(shape->skeleton.start, skeleton.start, skeleton.length) != 0)
             continue;
-        /* Most shapes are seen once or twice, and get no pieces. */
+        /* Most shapes are seen only a few times, and get no pieces. */
         if (!shape->pieces && ++shape->sightings % SIGHTINGS_BEFORE_PIECES == 0 &&
             token_count <= MAX_TOKENS) {
             learn_pieces(shape, line, tokens);

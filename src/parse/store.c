@@ -6,7 +6,7 @@
 #include "formats/format.h"
 
 enum {
-    BUDGET_BYTES = 24 << 20,
+    BUDGET_BYTES = 16 << 20,
     POINTS_BETWEEN_REVIEWS = 16384,
     DETAILED_RANKS = 8,
     MOST_SQUEEZES = 12,
@@ -106,7 +106,7 @@ static void squeeze(const struct store *store)
 
 RARE void store_review(struct store *store)
 {
-    store->until_review = POINTS_BETWEEN_REVIEWS;
+    store->until_review = POINTS_BETWEEN_REVIEWS + (unsigned)store->series_count / 2;
     if (bytes_held(store->run) <= BUDGET_BYTES)
         return;
     squeeze(store);

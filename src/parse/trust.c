@@ -19,8 +19,9 @@ static void read_heading_phase(struct draft *draft)
 
 static bool holds_any(const char *text, const char *const *needles, size_t count)
 {
+    struct span span = span_of(text);
     for (size_t i = 0; i < count; i++)
-        if (strstr(text, needles[i]))
+        if (span_has(span, needles[i]))
             return true;
     return false;
 }
@@ -93,6 +94,8 @@ static enum trust trust_in_counters(const struct draft *draft, const struct word
 static enum trust trust_in(const struct draft *draft)
 {
     const struct plan *plan = draft->plan;
+    if (plan->field_count == 0 && !draft->names_counter)
+        return TRUST_NONE;
     struct words heading = words_of((struct span){draft->heading.data, draft->heading.length});
     struct tally tally = tally_fields(plan);
     bool is_step = plan->step.slot != NO_SLOT && tally.judged > 0;
@@ -130,7 +133,7 @@ static enum trust trust_in(const struct draft *draft)
 void weigh_trust(struct draft *draft)
 {
     struct plan *plan = draft->plan;
-    if (!plan->phase_stated)
+    if (!plan->phase_stated && (plan->field_count > 0 || plan_has_counter(plan)))
         read_heading_phase(draft);
     bool is_recognised = plan->format != &generic_format && !plan->format->only_a_prefix;
     plan->trust = is_recognised && plan->field_count > 0 ? TRUST_FULL : trust_in(draft);

@@ -7,7 +7,7 @@
 #include "parse/failures/reader.h"
 
 enum {
-    FAILURE_BUDGET = 30000, /* for the whole run: about 20 MB */
+    FAILURE_BUDGET = 20000, /* for the whole run: about 13 MB */
     FAILURES_PAST_BUDGET = 4,
     LONGEST_HOST = 120,
     RANK_DIGITS = 6,
