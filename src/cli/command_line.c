@@ -105,13 +105,14 @@ bool command_line_read(struct command_line *line, int argc, char **argv, struct 
     struct text letters = {0};
     struct option *table = getopt_tables(&letters);
     bool valid = true;
-    while (valid) {
+    /* It reads on past a mistake, since what to do about one depends on the rest of the line. */
+    for (;;) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, letters.data, table, NULL);
         if (code == -1 || (code == PLAIN_ARGUMENT && !take_word(line, optarg)))
             break;
         if (code == '?' || code == ':')
-            valid = refuse(line, code, word, error);
+            valid = valid && refuse(line, code, word, error);
         else if (code != PLAIN_ARGUMENT)
             APPEND(line->flags, line->flag_count, ((struct flag){row_for_code(code), optarg}));
     }

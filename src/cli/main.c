@@ -10,6 +10,7 @@
 #include "cli/names.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "live/relay.h"
 
 static int show_help(const struct command *command)
 {
@@ -27,12 +28,36 @@ static int show_version(void)
     return output_commit(output) ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 
+static bool input_is_piped(void)
+{
+    struct stat input;
+    return fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode));
+}
+
 /* With no command named, paths are checked, and so is standard input unless a job is writing to it. */
 static const struct command *implied_command(const struct command_line *line)
 {
-    struct stat input;
-    bool piped = fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode));
-    return command_named(piped && line->argument_count == 0 ? "pipe" : "check");
+    return command_named(input_is_piped() && line->argument_count == 0 ? "pipe" : "check");
+}
+
+/* The value of a mistyped option arrives as an argument, so only one that names an input counts. */
+static bool may_follow_job(const struct command_line *line)
+{
+    if (line->command)
+        return line->command == command_named("pipe") && input_is_piped();
+    for (size_t i = 0; i < line->argument_count; i++)
+        if (strcmp(line->arguments[i], "-") == 0 || access(line->arguments[i], F_OK) == 0)
+            return false;
+    return input_is_piped();
+}
+
+/* The job behind a pipe has started already, and would die if its reader left. */
+static int give_up(const struct error *error, bool follows_job)
+{
+    complain("%s%s", error->message, follows_job ? " (piped input passes on, unchecked)" : "");
+    if (follows_job)
+        relay_unchecked();
+    return EXIT_TROUBLE;
 }
 
 /* `trainvet chek train.log` is a slip in the command, not a missing file named chek. */
@@ -94,7 +119,8 @@ static int run_command(struct command_line *line)
     choices_start(&choices, command);
     bool ready = check_arguments(line, command, &error) && read_config(line, &choices, &error) &&
                  command_line_apply(line, &choices, &error) && read_baseline(&choices, &error);
-    int status = ready ? command->run(&choices.request) : complain("%s", error.message);
+    bool follows_job = command == command_named("pipe") && input_is_piped();
+    int status = ready ? command->run(&choices.request) : give_up(&error, follows_job);
     if (status == EXIT_FINDINGS && choices.request.exit_zero)
         status = EXIT_CLEAN;
     choices_free(&choices);
@@ -109,7 +135,7 @@ int main(int argc, char **argv)
     struct error error;
     int status;
     if (!command_line_read(&line, argc, argv, &error))
-        status = complain("%s", error.message);
+        status = give_up(&error, may_follow_job(&line));
     else if (command_line_flag(&line, "help") || (argc == 1 && isatty(STDIN_FILENO)))
         status = show_help(line.command);
     else if (command_line_flag(&line, "version"))

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "live/signals.h"
+
 struct output {
     const char *name; /* for complaints */
     FILE *stream;     /* NULL until a draft is first written to */
@@ -18,6 +20,9 @@ struct output {
     mode_t mode;
     int failure; /* an errno */
 };
+
+/* What a fatal signal must clear away. It is global because a signal handler has no other way to it. */
+static const char *volatile open_draft;
 
 static bool is_file(const struct stat *file, int status, const struct stat *other)
 {
@@ -72,8 +77,28 @@ static int create_draft(struct output *output)
     return descriptor;
 }
 
+static void remove_draft_and_die(int number)
+{
+    if (open_draft)
+        unlink(open_draft);
+    raise(number);
+}
+
+static void guard_draft(const char *draft)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = remove_draft_and_die, .sa_flags = (int)SA_RESETHAND};
+    open_draft = draft;
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal_asks_to_end(fatal[i]))
+            sigaction(fatal[i], &action, NULL);
+    /* Past `ulimit -f` the write should fail, so that the draft is cleared away. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 static void remove_draft(struct output *output)
 {
+    open_draft = NULL;
     if (output->draft)
         unlink(output->draft);
     free(output->draft);
@@ -150,9 +175,8 @@ FILE *output_stream(struct output *output)
 {
     if (output->stream)
         return output->stream;
-    /* Past `ulimit -f` the write should fail, so that the draft is cleared away. */
-    signal(SIGXFSZ, SIG_IGN);
     int descriptor = create_draft(output);
+    guard_draft(output->draft);
     if (descriptor >= 0)
         fchmod(descriptor, output->mode);
     output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : fopen("/dev/null", "we");

@@ -198,3 +198,10 @@ struct relay_result relay_run(const struct relay_plan *plan)
     free(relay);
     return result;
 }
+
+void relay_unchecked(void)
+{
+    struct signals signals;
+    signals_hold(&signals);
+    channels_copy((struct channel[STREAM_COUNT]){{STDIN_FILENO, -1, STDOUT_FILENO}, {-1, -1, STDERR_FILENO}});
+}

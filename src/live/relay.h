@@ -25,3 +25,5 @@ struct relay_result {
 
 /* Returns when the job has exited or the input has ended. Signals stay held: the process should then exit. */
 struct relay_result relay_run(const struct relay_plan *plan);
+/* Only copies standard input to standard output, to its end. Signals stay held here too. */
+void relay_unchecked(void);

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import signal
 import stat
 import subprocess
 
@@ -178,6 +179,14 @@ class OutputFile(CommandTest):
         self.assertIn(b"cannot write report.txt", done.stderr)
         self.assertEqual((self.folder / "report.txt").read_text(), "old")
         self.assertEqual(sorted(os.listdir(self.folder)), ["report.txt", "train.log"])
+
+    def test_an_interrupted_write_leaves_no_file(self):
+        with subprocess.Popen([TRAINVET, "metrics", "-", "-o", "points.csv"], cwd=self.folder, env=ENVIRONMENT,
+                              stdin=subprocess.PIPE, bufsize=0) as export:
+            while os.listdir(self.folder) == ["train.log"]:
+                export.stdin.write(samples.healthy().encode() * 200)
+            export.terminate()
+        self.assertEqual((export.returncode, os.listdir(self.folder)), (-signal.SIGTERM, ["train.log"]))
 
     def test_no_report_leaves_no_file(self):
         self.assert_refused(self.trainvet("missing.log", "-o", "report.txt"), "missing.log")

@@ -108,6 +108,21 @@ class NeverHarming(LiveTest):
                 self.assertEqual((done.returncode, done.stdout), (2, MEGABYTE.decode()))
                 self.assertIn("cannot write missing/file", done.stderr)
 
+    def test_a_mistake_in_the_options_does_not_cut_the_pipe(self):
+        self.write("job.log", "")
+        self.write("bad.json", "{")
+        for args in (("--stal-after", "90s"), ("--ignore", "nan"), ("--config", "bad.json"), ("--stop-on", "error"),
+                     ("--colour", "--log", "job.log"), ("pipe", "--colour"), ("pipe", "job.log")):
+            with self.subTest(args):
+                done = self.trainvet(*args, stdin=MEGABYTE)
+                self.assertEqual((done.returncode, done.stdout), (2, MEGABYTE.decode()))
+                self.assertRegex(done.stderr, r"\Atrainvet: .* passes on, unchecked\)\n\Z")
+
+    def test_a_mistake_in_checking_a_file_does_not_wait_for_input(self):
+        for args in (("--formt", "json", self.write("job.log", "")), ("check", "--colour"), ("missing.log",)):
+            with self.subTest(args):
+                self.assertEqual(self.start(*args).wait(), 2)
+
     def test_output_goes_on_when_the_analysis_is_killed(self):
         for args, status in (((), 0), (("--fail-on", "error"), 2)):
             with self.subTest(args):
