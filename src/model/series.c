@@ -175,8 +175,7 @@ void series_add(struct series *series, double value, const struct where *at)
     if (isfinite(change)) {
         bucket->rises += change > 0;
         bucket->falls += change < 0;
-        if (value + value < last)
-            bucket->resets += last > 0;
+        bucket->resets += (value + value < last) & (last > 0);
         bucket->wiggle += fabs(change);
         add_finite(store, bucket, value, at);
     } else if (isfinite(value)) {

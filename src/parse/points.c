@@ -116,7 +116,8 @@ static RARE uint32_t suffixed_id(struct recorder *recorder, struct track *track,
 void write_fields(struct recorder *recorder, struct track *track, struct plan *plan,
                   const struct token *tokens, const struct where *at, bool as_eval)
 {
-    for (struct field *field = plan->fields, *end = field + plan->field_count; field != end; field++) {
+    for (size_t i = 0, count = plan->field_count; i < count; i++) {
+        struct field *field = &plan->fields[i];
         enum phase phase = as_eval && !field->phase_stated ? PHASE_EVAL : field->phase;
         if (field->skips_negative && tokens[field->slot].value < 0)
             continue;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times trainvet against ripgrep listing the same log's numbers, and prints the table of docs/speed.md.
+"""Times trainvet against ripgrep listing the same log's numbers, and prints the tables of docs/speed.md.
 
 Needs hyperfine, ripgrep and GNU time. The inputs are generated once and kept in --folder.
 """
@@ -9,14 +9,19 @@ import json
 import shlex
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 from speed_inputs import INPUTS  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
-YARDSTICK = "rg -a -o '[A-Za-z_]+[:= ] ?-?[0-9][0-9.e-]*' {log}"
-COMMANDS = {"check": "{trainvet} check {log}", "metrics": "{trainvet} metrics {log}", "pipe": "cat {log} | {trainvet}"}
+YARDSTICK = "rg -a -o '[A-Za-z_]+[:= ] ?-?[0-9][0-9.e-]*'"
+COMMANDS = [*(f"check LOG --format {name}" for name in ("text", "json", "junit", "github", "markdown", "html")),
+            "plot LOG", "compare LOG LOG", "metrics LOG", "metrics LOG --format jsonl", "metrics LOG --wide",
+            "run -- cat LOG"]
+SMALL = 100000
+MANY = 1024
 
 
 def generate(path: Path, size: int) -> None:
@@ -47,11 +52,18 @@ def prepare(options: argparse.Namespace) -> list[Path]:
     return paths
 
 
-def seconds(commands: list[str], runs: int, report: Path) -> list[float]:
-    """The fastest of several runs, which other work on the machine disturbs least."""
-    subprocess.run(["hyperfine", "--warmup=1", f"--runs={runs}", "--ignore-failure", "--output=pipe",
-                    f"--export-json={report}", *commands], check=True, capture_output=True)
-    return [result["min"] for result in json.loads(report.read_text())["results"]]
+@dataclass
+class Bench:
+    trainvet: str
+    folder: Path
+    runs: int
+
+    def seconds(self, *commands: str, repeat: int = 1) -> list[float]:
+        """The fastest of several runs, which other work on the machine disturbs least."""
+        report = self.folder / "times.json"
+        subprocess.run(["hyperfine", "--warmup=1", f"--runs={self.runs * repeat}", "--ignore-failure",
+                        "--output=pipe", f"--export-json={report}", *commands], check=True, capture_output=True)
+        return [result["min"] for result in json.loads(report.read_text())["results"]]
 
 
 def peak_megabytes(command: str) -> float:
@@ -60,30 +72,70 @@ def peak_megabytes(command: str) -> float:
     return int(done.stderr.split()[-1]) / 1000
 
 
+def head_of(path: Path, size: int, copy: Path) -> str:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("rb") as file:
+        copy.write_bytes(file.read(size))
+    return shlex.quote(str(copy))
+
+
+def time_formats(bench: Bench, paths: list[Path]) -> None:
+    print("| Input | MB | ripgrep | `check` | Times faster: `check` | on one thread | `metrics` | pipe | Peak MB "
+          "| First 100 KB |\n|---|" + "--:|" * 9)
+    for path in paths:
+        log, small = shlex.quote(str(path)), head_of(path, SMALL, bench.folder / f"small-{path.name}")
+        check = f"{bench.trainvet} check {log}"
+        yardstick, *times = bench.seconds(f"{YARDSTICK} {log}", check, f"{check} --jobs 1",
+                                          f"{bench.trainvet} metrics {log}", f"cat {log} | {bench.trainvet}")
+        [start] = bench.seconds(f"{bench.trainvet} check {small}", repeat=4)
+        ratios = " | ".join(f"{yardstick / time:.1f}" for time in times)
+        print(f"| {path.stem} | {path.stat().st_size / 1e6:.0f} | {yardstick:.2f} s | {times[0]:.2f} s | {ratios} | "
+              f"{peak_megabytes(check):.0f} | {start * 1000:.1f} ms |", flush=True)
+
+
+def time_commands(bench: Bench, path: Path) -> None:
+    print(f"\n| Command | 100 KB | {path.stat().st_size / 1e6:.0f} MB | Peak MB |\n|---|--:|--:|--:|")
+    for command in COMMANDS:
+        small, large = (f"{bench.trainvet} {command.replace('LOG', log)}"
+                        for log in (head_of(path, SMALL, bench.folder / "small.log"), shlex.quote(str(path))))
+        print(f"| `{command}` | {bench.seconds(small, repeat=4)[0] * 1000:.1f} ms | {bench.seconds(large)[0]:.2f} s | "
+              f"{peak_megabytes(large):.0f} |", flush=True)
+
+
+def time_growth(bench: Bench, path: Path) -> None:
+    def lines(count: int) -> str:
+        return head_of(path, path.stat().st_size * count // MANY, bench.folder / f"lines-{count}.log")
+
+    def files(count: int, name: str) -> str:
+        folder = bench.folder / f"{name}{count}"
+        for number in range(count):
+            head_of(path, SMALL, folder / f"{name}{number}.log")
+        return shlex.quote(str(folder))
+
+    print("\n| Ten times the | Before | After | Times as long | Peak MB after |\n|---|--:|--:|--:|--:|")
+    for what, few, many in (("lines", lines(MANY // 10), lines(MANY)),
+                            (f"ranks, to {MANY:,}", files(MANY // 10, "rank_"), files(MANY, "rank_")),
+                            (f"runs, to {MANY:,}", files(MANY // 10, "run"), files(MANY, "run"))):
+        before, after = bench.seconds(f"{bench.trainvet} check {few}", f"{bench.trainvet} check {many}")
+        print(f"| {what} | {before:.3f} s | {after:.3f} s | {after / before:.1f} | "
+              f"{peak_megabytes(f'{bench.trainvet} check {many}'):.0f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("inputs", nargs="*", help="only these, such as mmcv or corpus")
+    parser.add_argument("inputs", nargs="*", help="only the first table, for these, such as mmcv or corpus")
     parser.add_argument("--trainvet", type=Path, default=ROOT / "build" / "trainvet")
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "speed")
     parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared" / "corpus")
     parser.add_argument("--megabytes", type=int, default=100)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=10)
     options = parser.parse_args()
-    trainvet, report = shlex.quote(str(options.trainvet)), options.folder / "times.json"
-
-    print("| Input | MB | ripgrep | `check` | Times faster: `check` | `metrics` | pipe | Peak MB | First 100 KB |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
-    for path in prepare(options):
-        small = path.with_name("small-" + path.name)
-        with path.open("rb") as file:
-            small.write_bytes(file.read(100000))
-        commands = [command.format(trainvet=trainvet, log=shlex.quote(str(path)))
-                    for command in (YARDSTICK, *COMMANDS.values())]
-        yardstick, *times = seconds(commands, options.runs, report)
-        [start] = seconds([COMMANDS["check"].format(trainvet=trainvet, log=shlex.quote(str(small)))], 20, report)
-        ratios = " | ".join(f"{yardstick / time:.1f}" for time in times)
-        print(f"| {path.stem} | {path.stat().st_size / 1e6:.0f} | {yardstick:.2f} s | {times[0]:.2f} s | {ratios} | "
-              f"{peak_megabytes(commands[1]):.0f} | {start * 1000:.1f} ms |", flush=True)
+    bench = Bench(shlex.quote(str(options.trainvet)), options.folder, options.runs)
+    paths = prepare(options)
+    time_formats(bench, paths)
+    if not options.inputs:
+        time_commands(bench, paths[0])
+        time_growth(bench, paths[0])
 
 
 if __name__ == "__main__":
