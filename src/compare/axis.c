@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "stats/pace.h"
+#include "stats/select.h"
 #include "trainvet/comparison.h"
 
 /* Whole epochs are too coarse to line runs up by unless there are this many. */
@@ -40,6 +41,16 @@ double axis_position(enum axis axis, const struct launch *launch, const struct w
     return ruler_position(&ruler, where);
 }
 
+/* A finished run ends on a whole epoch, so its last line alone does not tell. */
+static bool counts_parts_of_epochs(const struct launch *launch)
+{
+    const struct series *loss = launch_main_loss(launch);
+    for (size_t i = 0; loss && i < loss->bucket_count; i++)
+        if (loss->buckets[i].last_at.epoch > floor(loss->buckets[i].last_at.epoch))
+            return true;
+    return false;
+}
+
 static bool allows(enum axis axis, const struct launch *launch)
 {
     const struct progress *lead = launch_lead(launch);
@@ -48,7 +59,7 @@ static bool allows(enum axis axis, const struct launch *launch)
     if (axis == AXIS_EPOCH)
         return launch_steps_per_epoch(launch) > 0 ||
                lead->last.epoch - lead->first.epoch >= FEWEST_WHOLE_EPOCHS ||
-               lead->last.epoch > floor(lead->last.epoch) ||
+               lead->last.epoch > floor(lead->last.epoch) || counts_parts_of_epochs(launch) ||
                (!lead->counts_steps && !isnan(lead->last.epoch));
     return axis == AXIS_LINE || (lead->counts_steps && (axis == AXIS_STEP || launch_batch_size(launch) > 0));
 }

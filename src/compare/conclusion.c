@@ -113,6 +113,8 @@ void conclude(struct contrast *contrast)
     add_verdict(&text, contrast);
     if (advice)
         add_suspects(&text, contrast);
+    if (contrast->unmatched)
+        text_printf(&text, "; %s could not be compared", contrast->unmatched->name);
     if (contrast->running_sum)
         text_printf(&text, "; its %s is printed as a running sum", contrast->running_sum->name);
     contrast->conclusion = text_take(&text);

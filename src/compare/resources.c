@@ -38,9 +38,10 @@ static struct timing timing_of(const struct contrast *contrast, const struct lau
     size_t count = curve.count;
     while (count > 0 && ruler_position(&ruler, curve.samples[count - 1].at) > contrast->common)
         count--;
-    count = count >= 3 ? count : curve.count;
+    count = count > 0 ? count : curve.count;
     double seconds = level_of(curve.values, count);
-    double noise = noise_of(curve.values, count) / sqrt((double)clamp_size(count, 1, 9));
+    double noise =
+        noise_of(curve.values, count >= 3 ? count : curve.count) / sqrt((double)clamp_size(count, 1, 9));
     curve_free(&curve);
     return (struct timing){seconds, noise / seconds};
 }

@@ -130,6 +130,45 @@ class Compare(CommandTest):
         lines = [f"epoch {i // 20} loss: {3 - i / 50:.3f}\n" for i in range(120)]
         self.assertEqual(self.worse("".join(lines), "".join(lines[:85])), [])
 
+    def assert_alike(self, whole, part):
+        self.assertEqual((self.worse(whole, part), self.worse(part, whole)), ([], []))
+
+    def test_an_evaluation_that_the_log_cuts_off_is_left_out(self):
+        def log(top=80):
+            return "".join(
+                "".join(f"Epoch: [{epoch}][{step}/50] Loss {3 / (epoch + step / 50 + 1):.4f}\n" for step in range(50)) +
+                "".join(f"Test: [{batch}/20] Acc@1 {top + epoch - 2 * abs(batch - 10):.3f}\n" for batch in range(20))
+                for epoch in range(3)).splitlines(keepends=True)
+        for lines in 53, 123, 193:
+            with self.subTest(lines):
+                self.assert_alike("".join(log()), "".join(log()[:lines]))
+        self.assertEqual(self.worse("".join(log()), "".join(log(top=60)[:123])), ["eval Acc@1"])
+
+    def test_an_evaluation_before_training_stands_at_the_start(self):
+        lines = ["Epoch [1/6] val_loss=2.5000\n", *training().replace("val_acc", "val_loss").splitlines(keepends=True)]
+        self.assert_alike("".join(lines), "".join(lines[:10]))
+
+    def test_a_long_run_of_a_spiky_loss_is_thinned_without_becoming_worse(self):
+        lines = [f"step {step} loss: {(0.2 + 3 * math.exp(-step / 200)) * (4 if step % 4 == 0 else 1):.4f}\n"
+                 for step in range(1, 30001)]
+        self.assert_alike("".join(lines), "".join(lines[:1900]))
+
+    def test_a_warm_up_is_held_to_the_baseline_s_warm_up(self):
+        lines = [f"step {step * 50} loss: {9 / step:.4f} tokens/s: {min(4000 + 1000 * step, 9000)}\n"
+                 for step in range(1, 20)]
+        self.assert_alike("".join(lines), "".join(lines[:3]))
+
+    def test_finished_runs_line_up_by_their_fractions_of_an_epoch(self):
+        def log(lines):
+            return "".join(f"step={i} epoch={2 * i / lines:.2f} loss={1 + 2 * math.exp(-3 * i / lines):.4f}\n"
+                           for i in range(1, lines + 1))
+        self.assert_alike(log(100), log(25))
+        self.assertEqual(self.contrast(log(100), log(25))[1]["axis"], "epoch")
+
+    def test_the_conclusion_says_what_could_not_be_compared(self):
+        _, contrast = self.contrast(training(), training().replace("loss=", "cost_loss="))
+        self.assertIn("loss could not be compared", contrast["conclusion"])
+
     def test_amp_can_be_declared(self):
         self.assertIn("--amp", self.contrast(training(), training(floor=1.5))[1]["help"])
         self.assertIn("suspect AMP", self.contrast(training(), training(floor=1.5), "--amp")[1]["help"])
