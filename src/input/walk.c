@@ -228,7 +228,8 @@ static void walk_folder(struct walk *walk, const char *path)
         qsort(walk->found.files + first, walk->found.count - first, sizeof *walk->found.files, compare_paths);
         drop_older_histories(&walk->found, first);
     } else if (!walk->met_again && walk->discovery->problem_count == problems)
-        APPEND(walk->discovery->problems, walk->discovery->problem_count, xsprintf("no logs in %s", path));
+        APPEND(walk->discovery->problems, walk->discovery->problem_count,
+               xsprintf("no logs in %s; name a file to have it read whatever it holds", path));
 }
 
 static void walk_argument(struct walk *walk, const char *path)

@@ -119,6 +119,27 @@ class Csv(InputTest):
                 self.assertFalse({"csv", "jsonl"} & set(self.runs(self.write("data", start + steps()))[0]["formats"]))
 
 
+class YoloResults(InputTest):
+    ROWS = "".join(f"{epoch:>7}/99     3.21G   0.0{9 - epoch}15     0.052     0.021     0.164        34       640"
+                   f"      0.31      0.42      0.2{epoch}      0.1{epoch}     0.081     0.043     0.019\n"
+                   for epoch in range(3))
+
+    def test_its_columns_get_their_names_in_a_folder_too(self):
+        self.write("exp/results.txt", self.ROWS)
+        rows, said = self.export("exp")
+        self.assertIn("no header", said)
+        last = {row["metric"]: (row["phase"], row["value"]) for row in rows if row["epoch"] == "2"}
+        self.assertEqual([last[name] for name in ("train/box_loss", "metrics/mAP_0.5", "val/cls_loss")],
+                         [("train", "0.0715"), ("eval", "0.22"), ("eval", "0.019")])
+
+    def test_a_cut_number_is_left_out(self):
+        rows, _ = self.export(self.write("results.txt", self.ROWS[:-2]), "--metric", "val/cls_loss")
+        self.assertEqual([row["value"] for row in rows], ["0.019", "0.019"])
+
+    def test_another_count_of_columns_is_not_guessed_at(self):
+        self.assertEqual(self.found(self.write("results.txt", self.ROWS.replace("\n", " 0.5\n"))), {"no-steps"})
+
+
 class Json(InputTest):
     def test_each_form_gives_the_clean_result(self):
         summary = {"step": 2000, "train_loss": 2.0, "train_runtime": 9.5}

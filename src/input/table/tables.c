@@ -5,6 +5,7 @@
 #include "input/table/backlog.h"
 #include "input/table/csv_reader.h"
 #include "input/table/json_reader.h"
+#include "input/table/yolo_results.h"
 
 enum {
     MAX_TITLE_LINES = 20 /* titles, comments and warnings above a table */
@@ -34,8 +35,22 @@ static bool is_for_json(const struct tables *tables, struct span text)
     return !csv_reader_has_table(tables->csv) && opens_json(text);
 }
 
+/* With no header, only a file that starts with such rows is known to be one. */
+static bool is_yolo_result(struct tables *tables, struct span text, enum line_end end, uint32_t number)
+{
+    if (tables->title_lines > 0 || !yolo_results_line(tables->table, text, end, number))
+        return false;
+    if (number == 1)
+        source_remark(
+            tables->source, number, false,
+            xstrdup("the file has no header, so its columns are named as YOLOv5 and v7 write them"));
+    return true;
+}
+
 bool tables_line(struct tables *tables, struct span text, enum line_end end, uint32_t number)
 {
+    if (is_yolo_result(tables, text, end, number))
+        return true;
     if (is_for_json(tables, text)) {
         csv_reader_release(tables->csv);
         if (!tables->json)
