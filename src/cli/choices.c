@@ -31,9 +31,29 @@ void choices_turn_to_flags(struct choices *choices)
     choices->config_pattern_count = choices->request.parse.pattern_count;
 }
 
+/* Plain text in report.html is never what was meant. */
+static const char *format_of_file(const char *path, const struct command *command)
+{
+    static const struct {
+        const char *extension, *format;
+        unsigned commands;
+    } endings[] = {{".html", "html", FOR_REPORTS},
+                   {".json", "json", FOR_REPORTS},
+                   {".xml", "junit", FOR_REPORTS},
+                   {".md", "markdown", FOR_REPORTS | FOR_EXPLAIN},
+                   {".jsonl", "jsonl", FOR_METRICS}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(endings); i++)
+        if ((endings[i].commands & command->bit) && strcmp(extension, endings[i].extension) == 0)
+            return endings[i].format;
+    return NULL;
+}
+
 void choices_finish(struct choices *choices)
 {
     struct request *request = &choices->request;
+    if (request->output && !request->format)
+        request->format = format_of_file(request->output, choices->command);
     request->parse.patterns = choices->patterns;
     request->parse.roles = choices->roles;
     request->judge.rules = choices->rules;

@@ -96,7 +96,8 @@ static struct live_state tell_of_end(const struct listener *listener)
         say("the input ended after %s", length.text);
         source_remark(
             source, 0, false,
-            xstrdup("the job's exit status could not be seen through a pipe; `trainvet run` sees it"));
+            xstrdup("the job's exit status could not be seen through a pipe, nor its errors without 2>&1; "
+                    "`trainvet run` sees both"));
         return (struct live_state){0};
     }
     if (last->stopped)

@@ -24,15 +24,22 @@ static int open_log(const char *path)
     return log;
 }
 
+static const char *why_not_started(const char *program, int error)
+{
+    if (error == ENOENT && program[strcspn(program, "= /")] == '=')
+        return "command not found; set variables before trainvet, or start the command with env";
+    if (error == ENOENT && strchr(program, ' '))
+        return "command not found; give the command without quotes, or through sh -c";
+    return error == ENOENT && !strchr(program, '/') ? "command not found" : strerror(error);
+}
+
 static int status_of(const struct request *request, char *const *command, struct relay_result result)
 {
     if (result.setup_error)
         return complain("cannot start the analysis: %s", strerror(result.setup_error));
     if (command && result.start_error) {
-        bool is_missing = result.start_error == ENOENT;
-        complain("cannot run %s: %s", command[0],
-                 is_missing && !strchr(command[0], '/') ? "command not found" : strerror(result.start_error));
-        return is_missing ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+        complain("cannot run %s: %s", command[0], why_not_started(command[0], result.start_error));
+        return result.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
     int status = result.exit_status;
     if (result.stopped && (status == 0 || status == 128 + SIGTERM || status == 128 + SIGKILL))

@@ -2,7 +2,7 @@
 
 #define FIELD(member) .field = offsetof(struct choices, member)
 
-/* Flags take effect in the order of this table, so --ignore beats --select wherever it stands. */
+/* Flags take effect in the order of this table, so --stop-on beats --ignore, and that --select. */
 static const struct option_row options[] = {
     {"format", "FORMAT", "text (default), json, junit, github, markdown or html", choose_format,
      .commands = FOR_REPORTS, .letter = 'f'},
@@ -17,14 +17,6 @@ static const struct option_row options[] = {
     {"wide", NULL, "One row for each step and one column for each metric", FIELD(request.wide),
      .commands = FOR_METRICS},
     {"log-scale", NULL, "Use a logarithmic value axis", FIELD(request.log_scale), .commands = FOR_PLOT},
-
-    {"stop-on", "RULE,...", "Stop the job on a finding of these rules, or on any with 'error'",
-     choose_stop_on, .commands = FOR_RUN},
-    {"grace", "TIME", "Wait this long between SIGTERM and SIGKILL (default 60s)", choose_grace,
-     .commands = FOR_RUN},
-    {"on-alert", "COMMAND", "Run COMMAND for each alert, with the finding as JSON on its stdin",
-     FIELD(request.on_alert), .commands = FOR_LIVE},
-    {"log", "FILE", "Append the job's raw output to FILE", FIELD(request.log), .commands = FOR_LIVE},
 
     {"fail-on", "LEVEL", "Exit 1 on a finding this severe: note, warning or error", choose_fail_on,
      .commands = FOR_REPORTS},
@@ -46,6 +38,14 @@ static const struct option_row options[] = {
      choose_stall_after, .commands = FOR_JUDGING},
     {"amp", NULL, "Mixed precision is on, though the log does not say so", FIELD(request.judge.amp),
      .commands = FOR_JUDGING},
+
+    {"stop-on", "RULE,...", "Stop the job on a finding of these rules, or on any with 'error'",
+     choose_stop_on, .commands = FOR_RUN},
+    {"grace", "TIME", "Wait this long between SIGTERM and SIGKILL (default 60s)", choose_grace,
+     .commands = FOR_RUN},
+    {"on-alert", "COMMAND", "Run COMMAND for each alert, with the finding as JSON on its stdin",
+     FIELD(request.on_alert), .commands = FOR_LIVE},
+    {"log", "FILE", "Append the job's raw output to FILE", FIELD(request.log), .commands = FOR_LIVE},
 
     {"launch", "N", "Look at launch N of an appended log, the 'last', or 'all'", choose_launch,
      .commands = FOR_CHECK | FOR_COMPARE | FOR_PLOT | FOR_METRICS},

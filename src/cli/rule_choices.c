@@ -61,10 +61,16 @@ static bool stop_on_rule(struct choices *choices, const char *name, struct error
         choices->request.stop_on_error = true;
         return true;
     }
-    const struct rule *rule = choose_rule(name, error);
-    if (rule)
-        APPEND(choices->request.stop_rules, choices->request.stop_rule_count, rule);
-    return rule != NULL;
+    struct rule_setting *setting = setting_of(choices, name, error);
+    if (!setting)
+        return false;
+    if (setting->rule == &requirement_rule)
+        return fail(error, "a requirement is judged only once the job has ended, so it cannot stop it");
+    /* The user relies on this stop, so neither a selection nor a config file may disarm it. */
+    setting->ignored = false;
+    setting->has_severity &= setting->severity != SEVERITY_NOTE;
+    APPEND(choices->request.stop_rules, choices->request.stop_rule_count, setting->rule);
+    return true;
 }
 
 bool choose_select(struct choices *choices, const char *value, struct error *error)

@@ -71,6 +71,10 @@ class Surroundings(LiveTest):
                 self.assertEqual(done.returncode, status)
                 self.assertRegex(done.stderr, rf"\Atrainvet: cannot run {command}: [^\n]+\n\Z")
 
+    def test_a_command_that_needs_a_shell_is_told_apart(self):
+        self.assertIn("with env", self.trainvet("run", "--", "CUDA_VISIBLE_DEVICES=0", "true").stderr)
+        self.assertIn("without quotes", self.trainvet("run", "--", "python train.py --lr=1").stderr)
+
     def test_a_file_that_cannot_be_written_is_refused_before_the_job_starts(self):
         for option in ("--log", "-o"):
             self.assert_refused(self.sh("echo started", option, "missing/file"), "cannot write missing/file")
@@ -247,6 +251,17 @@ class Stopping(LiveTest):
         self.assertIn("sending SIGKILL", run.err.text)
         self.assertEqual(list(filter(is_alive, workers)), [])
         self.assertEqual(self.final_rules(), ["nan-loss"])
+
+    def test_a_config_file_cannot_disarm_a_stop(self):
+        for config in '{"ignore": ["nan-loss"]}', '{"select": ["crash"]}', '{"severity": {"nan-loss": "note"}}':
+            with self.subTest(config):
+                self.write(".trainvet.json", config)
+                run = self.start("run", "--stop-on", "nan-loss", "--", "cat")
+                run.send(steps(1, 100) + nans())
+                self.assertEqual(run.wait(), 1)
+
+    def test_a_stop_that_could_never_come_is_refused(self):
+        self.assert_refused(self.trainvet("run", "--stop-on", "requirement", "--", "true"), "once the job has ended")
 
     def test_error_includes_hang_with_stall_after(self):
         run = self.start("run", "--stop-on", "error", "--stall-after", "0.5s", *REPORT, "--", "cat")

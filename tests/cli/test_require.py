@@ -17,7 +17,7 @@ class Requirements(CommandTest):
             samples.healthy(),
             ["mAP >= 0.4", "mAP<=.4", "mAP == 4e-1", "mAP != 1", "mAP > -1", "last(mAP) = 0.4", "first(mAP) < 0.3",
              "max(mAP) >= 0.42", "min( mAP ) == 0.2", "mean(mAP) > 0.342", "eval:mAP > 0", "min(train:loss) < 1",
-             "train:max(loss) > 2", "steps >= 200", "finished"],
+             "train:max(loss) > 2", "val:mAP > 0", "steps >= 200", "finished"],
             ["mAP > 0.4", "mAP < 0.4", "mAP != 0.4", "max(mAP) > 0.42", "mean(mAP) > 0.343", "train:mAP > 0",
              "steps > 200"])
 
@@ -43,6 +43,9 @@ class Requirements(CommandTest):
         finding = self.unmet(samples.healthy(), "map50 > 0")
         self.assertIn("no metric named map50", finding["message"])
         self.assertRegex(finding["notes"][0], "nearest names: mAP, ")
+
+    def test_a_counter_taken_for_a_metric_is_pointed_to_steps(self):
+        self.assertIn("'steps >= N'", self.unmet(samples.healthy(), "epoch >= 2")["notes"][-1])
 
     def test_a_name_in_both_phases_is_ambiguous(self):
         log = samples.training() + "eval step 200 loss: 5.0\n"

@@ -104,6 +104,17 @@ class Slips(CommandTest):
         self.assert_refused(done, "missing.log")
         self.assertNotIn("\x1b", done.stderr)
 
+    def test_the_name_of_the_output_picks_a_format_unless_one_is_given(self):
+        log = self.write("a.log", "step 1 loss: 2.5\nstep 2 loss: 1.5\n")
+        for command, name, form in (("check", "r.html", "html"), ("check", "r.json", "json"), ("check", "r", "text"),
+                                    ("check", "r.xml", "junit"), ("check", "r.md", "markdown"),
+                                    ("metrics", "r.jsonl", "jsonl"), ("metrics", "r.html", "csv")):
+            with self.subTest(name):
+                self.trainvet(command, log, "-o", name)
+                self.assertEqual((self.folder / name).read_text(), self.trainvet(command, log, "-f", form).stdout)
+        self.trainvet(log, "-o", "r.json", "--format", "text")
+        self.assertEqual((self.folder / "r.json").read_text(), self.trainvet(log).stdout)
+
     def test_times_take_units(self):
         for limit, status in (("200ms", 1), ("0.2", 1), ("0.3s", 0), ("0.004m", 1), ("1m", 0), ("1h", 0)):
             done = self.trainvet("--max-step-time", limit, self.write("train.log", samples.healthy()))

@@ -58,6 +58,9 @@ static void report_missing(struct rule_context *context, const struct requiremen
     char *names = requirement_nearest_names(requirement, context->launch);
     if (!is_printed && *names)
         finding_note(finding, "the nearest names: %s", names);
+    if (strncasecmp(requirement->metric, "step", strlen("step")) == 0 ||
+        strncasecmp(requirement->metric, "epoch", strlen("epoch")) == 0)
+        finding_note(finding, "for how far training got, write 'steps >= N' or finished");
     if (context->launch->previous)
         finding_note(finding, "only launch %d counts", context->launch->number);
     finding_help(finding, "`trainvet metrics` shows every name and value that was read");

@@ -12,8 +12,8 @@ enum {
 
 /* The name is matched last and greedily, since a metric's name may hold any character. */
 static const char condition_pattern[] =
-    "^ *(?<subject>(?:(?<outer>train|eval): *)?"
-    "(?:(?<function>last|first|min|max|mean) *\\( *(?:(?<inner>train|eval): *)?(?<argument>.*[^ ]) *\\)"
+    "^ *(?<subject>(?:(?<outer>train|eval|val): *)?"
+    "(?:(?<function>last|first|min|max|mean) *\\( *(?:(?<inner>train|eval|val): *)?(?<argument>.*[^ ]) *\\)"
     "|(?<name>.*[^ <>=!])))"
     " *(?<operator>[<>=!]=|[<>=]) *(?<limit>[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?)"
     " *(?<unit>%|[A-Za-z][A-Za-z/]*|) *$";
@@ -48,7 +48,7 @@ static void fill(struct requirement *requirement, const struct regex *regex)
     requirement->quantity = quantity_of(regex);
     requirement->metric = copy_group(regex, regex_group(regex, "function").start ? "argument" : "name");
     requirement->has_phase = phase.start != NULL;
-    requirement->phase = span_is(phase, "eval") ? PHASE_EVAL : PHASE_TRAIN;
+    requirement->phase = phase.start && !span_is(phase, "train") ? PHASE_EVAL : PHASE_TRAIN;
     requirement->relation = relation_of(regex_group(regex, "operator"));
     requirement->limit = regex_number(regex, "limit");
     requirement->unit = copy_group(regex, "unit");
