@@ -19,6 +19,13 @@ OOM = ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. 
 PEER_CLOSED = "RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [10.2.0.7]:40112"
 GLOO_TIMEOUT = ("RuntimeError: [gloo/transport/tcp/unbound_buffer.cc:81] Timed out waiting 1800000ms for recv "
                 "operation to complete")
+NCCL_ERROR = "torch.distributed.DistBackendError: NCCL error in: NCCLUtils.hpp:275, {}, NCCL version 2.20.5\n{}"
+SYSTEM_ERROR = NCCL_ERROR.format("unhandled system error", "ncclSystemError: System call failed.\nLast error:\n")
+CUDA_ERROR = NCCL_ERROR.format("unhandled cuda error", "ncclUnhandledCudaError: Call to CUDA failed.\nLast error:\n")
+REMOTE_ERROR = "RuntimeError: NCCL error: remote process exited or there was a network error, NCCL version 2.21.5"
+TF = "tensorflow.python.framework.errors_impl."
+INIT = (f"{LIB}/torch/distributed/distributed_c10d.py", 900, "init_process_group", "store = next(iterator)")
+SAVE = (f"{LIB}/torch/serialization.py", 600, "_save", "zip_file.write_record(name)")
 DURING = "\nDuring handling of the above exception, another exception occurred:\n\n"
 BECAUSE = "\nThe above exception was the direct cause of the following exception:\n\n"
 CANCELLED = "slurmstepd: error: *** STEP 81.0 ON n1 CANCELLED AT 2025-03-01T10:01:00 {}***\n"

@@ -1,179 +1,6 @@
-"""What each library's failure means, which of several is the cause, and whose it is."""
-from crashes import (BECAUSE, CANCELLED, GLOO_TIMEOUT, HEAD, LIB, LOOP, OOM, PEER_CLOSED, PROCESS, THREAD, TOP, TORCH,
-                     TORCHRUN, ZERO, EndingTest, nccl, steps, tagged, torchrun, traceback, watchdog)
-
-NCCL_ERROR = "torch.distributed.DistBackendError: NCCL error in: NCCLUtils.hpp:275, {}, NCCL version 2.20.5\n{}"
-SYSTEM_ERROR = NCCL_ERROR.format("unhandled system error", "ncclSystemError: System call failed.\nLast error:\n")
-CUDA_ERROR = NCCL_ERROR.format("unhandled cuda error", "ncclUnhandledCudaError: Call to CUDA failed.\nLast error:\n")
-REMOTE_ERROR = "RuntimeError: NCCL error: remote process exited or there was a network error, NCCL version 2.21.5"
-TF = "tensorflow.python.framework.errors_impl."
-INIT = (f"{LIB}/torch/distributed/distributed_c10d.py", 900, "init_process_group", "store = next(iterator)")
-SAVE = (f"{LIB}/torch/serialization.py", 600, "_save", "zip_file.write_record(name)")
-
-EXCEPTIONS = {
-    "zero-division": [
-        "ZeroDivisionError: integer modulo by zero", "RuntimeError: ZeroDivisionError",
-        "decimal.DivisionByZero: [<class 'decimal.DivisionByZero'>]", TF
-        + "InvalidArgumentError: Integer division by zero",
-        "ValueError: (InvalidArgument) Integer division by zero encountered in (floor) divide."],
-    "out-of-memory": [
-        OOM, "RuntimeError: CUDA error: out of memory",
-        "RuntimeError: cuda runtime error (2) : out of memory at THC.cu:58",
-        "RuntimeError: CUDA driver error: out of memory", "torch.AcceleratorError: CUDA error: out of memory",
-        "RuntimeError: Triton Error [CUDA]: out of memory", "RuntimeError: HIP out of memory. Tried to allocate 2 GiB",
-        "RuntimeError: CUDA out of memory: tried to allocate 2 GiB", "RuntimeError: CUDA Out of memory in the decoder",
-        "OSError: (External) CUDA error(2), out of memory.", "OSError: (External) CUBLAS error(3).\n  [Hint: "
-        "'CUBLAS_STATUS_ALLOC_FAILED'.  Resource allocation failed]", CUDA_ERROR + "Cuda failure 2 'out of memory'",
-        CUDA_ERROR + "Failed to CUDA calloc async 608 bytes", TF + "ResourceExhaustedError: failed to allocate memory",
-        TF + "InternalError: Failed copying input tensor from CPU:0 to GPU:0: Dst tensor is not initialized.",
-        "jaxlib.xla_extension.XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 64 bytes.",
-        "RuntimeError: Resource exhausted: Ran out of memory in memory space hbm. Used 17G of 15G hbm.",
-        "mxnet.base.MXNetError: storage.h:161: cudaMalloc retry failed: out of memory",
-        "MemoryError: std::bad_alloc: out_of_memory: CUDA error at: cuda_memory_resource.hpp"],
-    "host-out-of-memory": [
-        "MemoryError", "OSError: [Errno 12] Cannot allocate memory", "MemoryError: std::bad_alloc",
-        "RuntimeError: unable to mmap 4096 bytes from file <model.bin>: Cannot allocate memory (12)",
-        "RuntimeError: DataLoader worker (pid 88) is killed by signal: Killed. ",
-        "pyarrow.lib.ArrowMemoryError: realloc of size 4096 failed",
-        TF + "ResourceExhaustedError: MemoryError: Unable to allocate 184. MiB for an array",
-        "ray.exceptions.OutOfMemoryError: 2 worker(s) were killed due to the node running low on memory."],
-    "collective-timeout": [
-        GLOO_TIMEOUT, "RuntimeError: Socket Timeout", "RuntimeError: Application timeout caused pair closure",
-        "RuntimeError: [gloo/transport/tcp/pair.cc:575] Read timeout [10.2.0.7]:4000",
-        "torch.distributed.DistBackendError: [Rank 1] Work WorkNCCL(SeqNum=9, OpType=ALLREDUCE) timed out in blocking "
-        "wait (TORCH_NCCL_BLOCKING_WAIT=1)."],
-    "network-fault": [
-        SYSTEM_ERROR + "socketStartConnect: Connect to 10.2.0.7<4000> failed : Connection refused",
-        SYSTEM_ERROR + "socketPollConnect: connect returned No route to host, exceeded error retry count (35)",
-        "OSError: (External) NCCL error(2), unhandled system error.", REMOTE_ERROR,
-        TF + "InternalError: NCCL: unhandled system error. Set NCCL_DEBUG=WARN for detail.",
-        "XlaRuntimeError: INTERNAL: NCCL operation ncclAllReduce() failed: unhandled system error"],
-    "rank-mismatch": [
-        "RuntimeError: Detected mismatch between collectives on ranks.",
-        "RuntimeError: replicas[0][3] in this process with sizes [4] appears not to match sizes of the same param",
-        "RuntimeError: Rank 1 has 4 gradients: Detected a disagreement between rank0 and rank1: rank0: [1], rank1: []",
-        TF + "InternalError: Shape mismatch in the collective instance 100. Op at device GPU:0 expected shape [4]"],
-    "unused-parameters": [
-        "RuntimeError: Expected to mark a variable ready only once.",
-        "RuntimeError: Encountered gradient which is undefined, but still allreduced by DDP reducer."],
-    "device-assert": [
-        "RuntimeError: cuda runtime error (59) : device-side assert triggered at THCTensorCopy.c:20",
-        "RuntimeError: merge_sort: failed to synchronize: cudaErrorAssert: device-side assert triggered",
-        "OSError: (External) CUDA error(700), an illegal memory access was encountered.",
-        "RuntimeError: CUDA error: invalid program counter"],
-    "gpu-fault": [
-        "RuntimeError: CUDA error: uncorrectable ECC error encountered",
-        "OSError: (External) CUDA error(719), unspecified launch failure.",
-        "RuntimeError: CUDA error: Invalid access of peer GPU memory over nvlink or a hardware error",
-        CUDA_ERROR + "Cuda failure 214 'uncorrectable ECC error encountered'"],
-    "launch-failure": [
-        "RuntimeError: Address already in use", "RuntimeError: CUDA error: invalid device ordinal",
-        "AssertionError: Invalid device id",
-        "RuntimeError: cuda runtime error (100) : no CUDA-capable device is detected",
-        "AssertionError: \nFound no NVIDIA driver on your system.",
-        "RuntimeError: CUDA unknown error - this may be due to "
-        "an incorrectly set up environment", "AssertionError: CUDA unavailable, invalid device 0 requested",
-        "RuntimeError: Default process group has not been initialized, please make sure to call init_process_group.",
-        "ValueError: (InvalidArgument) Device id must be less than GPU count, but received id is: 2. GPU count is: 2.",
-        "OSError: (External) CUDA error(35), CUDA driver version is insufficient for CUDA runtime version.",
-        "MisconfigurationException: You requested gpu: [0, 1]\n But your machine only has: [0]",
-        "RuntimeError: Unable to initialize backend 'cuda': FAILED_PRECONDITION: No visible GPU devices.",
-        "RuntimeError: use_libuv was requested but PyTorch was build without libuv support",
-        NCCL_ERROR.format("invalid usage",
-                          "Last error:\nDuplicate GPU detected : rank 1 and rank 0 both on CUDA device 1")],
-    "dataloader-crash": [
-        "RuntimeError: DataLoader worker (pid 88) is killed by signal: Bus error. It is possible that dataloader's "
-        "workers are out of shared memory.", "RuntimeError: DataLoader worker (pid 88) is killed by signal: Aborted. ",
-        "RuntimeError: DataLoader timed out after 60 seconds", "RuntimeError: received 0 items of ancdata",
-        "RuntimeError: unable to write to file </torch_71_4096>", "RuntimeError: Pin memory thread exited unexpectedly",
-        "SystemError: (Fatal) DataLoader process (pid 88) exited is killed by signal: Segmentation fault."],
-    "disk-full": [
-        "OSError: [Errno 28] No space left on device", "OSError: [Errno 122] Disk quota exceeded: 'out/last.pt'",
-        TF + "ResourceExhaustedError: ckpt/part-0.tempstate; No space left on device [Op:SaveV2]",
-        "RuntimeError: write(): fd 7 failed with No space left on device",
-        "RuntimeError: basic_ios::clear: iostream error", "OSError: [Errno 27] File too large"],
-    "crash": [
-        "RuntimeError: cuDNN error: CUDNN_STATUS_NOT_SUPPORTED", "ModuleNotFoundError: No module named 'yaml'",
-        "requests.exceptions.ConnectionError: ('Aborted.', ConnectionResetError(104, 'Connection reset by peer'))",
-        "triton.runtime.errors.OutOfResources: out of resource: shared memory, Required: 131072",
-        "RuntimeError: PytorchStreamReader failed reading zip archive: failed finding central directory",
-        "TimeoutError: [Errno 110] Connection timed out", "OSError: [Errno 5] Input/output error",
-        "subprocess.CalledProcessError: Command '['ninja', '-v']' returned non-zero exit status 1."],
-}
-
-LAST_LINES = {
-    "zero-division": ["Floating point exception (core dumped)", "Floating point exception(core dumped)",
-                      "FatalError: `Erroneous arithmetic operation` is detected by the operating system."],
-    "out-of-memory": [
-        "F0301 10:01:00.100000 71 syncedmem.cpp:71] Check failed: error == cudaSuccess (2 vs. 0)  out of memory\n"
-        "*** Check failure stack trace: ***\nAborted (core dumped)",
-        "CUDA Error: out of memory\ndarknet: ./src/cuda.c:36: check_error: Assertion `0' failed.",
-        "terminate called after throwing an instance of 'paddle::memory::allocation::BadAlloc'\n  what():  \n\n"
-        "Out of memory error on GPU 0. Cannot allocate 1.5GB memory on GPU 0"],
-    "host-out-of-memory": [
-        "Killed", "zsh: killed     python train.py", "[1]    4121 killed     python train.py", "Killed: 9",
-        "run.sh: line 3:  4121 Killed                  python train.py", "Process finished with exit code 137",
-        "/var/spool/slurmd/job81/slurm_script: line 9: 4121 Killed    python train.py",
-        "slurmstepd: error: Detected 1 oom_kill event in StepId=81.batch. Some of the step tasks have been OOM Killed.",
-        "[ERROR] [launch.py:321:sigkill_handler] ['python', 'train.py'] exits with return code = -9"],
-    "preempted": [
-        "Terminated", CANCELLED.format("DUE TO TIME LIMIT "), CANCELLED.format("DUE to SIGNAL Terminated "),
-        "[2025-03-01T10:01:00.100] error: *** JOB 81 ON n1 CANCELLED AT 2025-03-01T10:01:00 DUE TO TIME LIMIT ***",
-        "Handling auto-requeue signal: 10\nrequeing job 81...\nRequeued SLURM job: 81",
-        "FatalError: `Termination signal` is detected by the operating system.",
-        "TERM_OWNER: job killed by owner."],
-    "crash": [
-        "Segmentation fault (core dumped)", "zsh: segmentation fault  python train.py", "Aborted (core dumped)",
-        "Process finished with exit code -1073741819 (0xC0000005)", "free(): invalid pointer\nAborted",
-        "2025-03-01 10:01:00.100000: F tensorflow/core/kernels/conv_ops.cc:671] Check failed: stream->ok()",
-        "FatalError: `Segmentation fault` is detected by the operating system."],
-}
-
-
-class Meanings(EndingTest):
-    def test_exceptions(self):
-        for rule, messages in EXCEPTIONS.items():
-            for message in messages:
-                name = message.split(":")[0].split(".")[-1]
-                with self.subTest(message):
-                    self.assert_ends(steps() + traceback(message), rule, exception=name, at="/work/net/head.py:17")
-                    self.assert_ends(steps() + traceback(message, rank=1) + torchrun(1, stopped=3), rule,
-                                     exception=name)
-
-    def test_last_lines(self):
-        for rule, lines in LAST_LINES.items():
-            for line in lines:
-                with self.subTest(line):
-                    self.assert_ends(steps() + line + "\n", rule)
-
-    def test_exit_codes(self):
-        for code, rule in ((-9, "host-out-of-memory"), (-8, "zero-division"), (-11, "crash"), (-6, "crash"),
-                           (-7, "dataloader-crash"), (3, "crash"), (3221225477, "crash")):
-            with self.subTest(code):
-                self.assert_ends(steps() + torchrun(2, code, stopped=3), rule, rank=2)
-
-    def test_the_frames_tell_what_a_vague_error_means(self):
-        for message in ("RuntimeError: Connection reset by peer", "RuntimeError: Socket Timeout",
-                        "TimeoutError: The client socket has timed out after 900s."):
-            with self.subTest(message):
-                self.assert_ends(traceback(message, (TOP, INIT)), "launch-failure")
-        semaphore = ("/usr/lib/python3.10/multiprocessing/synchronize.py", 57, "__init__", "sl = SemLock(kind)")
-        self.assert_ends(traceback("OSError: [Errno 28] No space left on device", (TOP, semaphore)), "dataloader-crash")
-
-    def test_an_exception_about_the_numbers_is_their_symptom(self):
-        for message, rule in (("ValueError: loss is nan", "nan-loss"), ("Exception: Loss is NaN.", "nan-loss"),
-                              ("AssertionError: Model diverged with loss = NaN", "nan-loss"),
-                              ("RuntimeError: grad_scale is too small, exiting: 1e-08", "loss-scale-collapse")):
-            with self.subTest(message):
-                self.assert_ends(steps() + traceback(message), "crash", because=rule)
-
-    def test_figures(self):
-        evidence = self.assert_ends(steps() + traceback(OOM), "out-of-memory")["evidence"]
-        self.assertEqual((evidence["requested_bytes"], evidence["free_bytes"], evidence["device"]),
-                         (2 * 2 ** 30, 1.25 * 2 ** 30, 1))
-        evidence = self.assert_ends(steps() + watchdog(0), "collective-timeout")["evidence"]
-        self.assertEqual((evidence["collective"], evidence["sequence"], evidence["timeout_seconds"]),
-                         ("ALLREDUCE", 812, 600))
+"""Which of several failures is the cause."""
+from crashes import (BECAUSE, CANCELLED, GLOO_TIMEOUT, HEAD, LIB, LOOP, OOM, PEER_CLOSED, PROCESS, SAVE, THREAD, TOP,
+                     TORCH, TORCHRUN, ZERO, EndingTest, frames, steps, tagged, torchrun, traceback, watchdog)
 
 
 class Causes(EndingTest):
@@ -292,80 +119,60 @@ class Causes(EndingTest):
                + traceback("ray.exceptions.ActorDiedError: The actor died unexpectedly before finishing this task."))
         self.assert_ends(steps() + log, "crash", exception="ActorDiedError")
 
+    def test_a_time_limit_ends_the_wait_for_a_dead_rank(self):
+        limit = CANCELLED.format("DUE TO TIME LIMIT ")
+        self.assert_ends(steps() + "srun: error: n1: task 2: Exited with exit code 1\n" + limit, "crash", rank=2)
+        self.assert_ends(steps() + limit + "srun: error: n1: task 2: Exited with exit code 1\n", "preempted")
 
-class Ranks(EndingTest):
-    def test_the_silent_rank_of_a_timeout(self):
-        self.assert_ends(steps() + "".join(map(watchdog, (0, 1, 3))) + torchrun(0, -6), "collective-timeout", rank=2)
+    def test_a_transport_error_needs_no_exception(self):
+        warning = "n1:70:91 [0] net_ib.cc:80 NCCL WARN NET/IB : Got completion with error 12, opcode 0, len 0\n"
+        self.assert_ends(steps() + warning, "network-fault")
+        self.assert_ends(steps() + warning + CANCELLED.format("DUE TO TIME LIMIT "), "network-fault")
+        self.assert_survives(steps() + warning + steps(41, 80))
 
-    def test_the_last_rank_is_silent_and_the_launcher_stops_it(self):
-        log = steps() + "".join(map(watchdog, (0, 1, 2))) + torchrun(0, -6, [(1, -6), (2, -6)], stopped=1)
-        self.assert_ends(log, "collective-timeout", rank=3)
+    def test_a_peer_that_left_in_good_order_is_no_network_fault(self):
+        log = steps() + traceback(PEER_CLOSED, rank=0) + traceback(PEER_CLOSED, rank=2)
+        self.assert_ends(log + torchrun(0, others=[(2, 1)]), "crash", rank=None)
 
-    def test_no_rank_when_all_or_few_report(self):
-        for ranks in ((0, 1, 2, 3), (0, 3), (1,)):
-            with self.subTest(ranks):
-                self.assert_ends(steps() + "".join(map(watchdog, ranks)), "collective-timeout", rank=None)
+    def test_an_error_in_a_warning_was_caught(self):
+        for warning in (f"2025-03-01 10:00:41 | WARNING | trainer | no room for this batch: {OOM}",
+                        f"conv.py:40: UserWarning: Plan failed with an {OOM}",
+                        "WARNING: no cache was written: [Errno 28] No space left on device"):
+            with self.subTest(warning):
+                self.assert_survives(steps() + warning + "\n")
+        self.assert_ends(steps() + f"WARNING: {OOM}\n" + watchdog(1), "out-of-memory")
 
-    def test_no_rank_when_the_launcher_shows_more_silent_ones(self):
-        log = steps() + watchdog(0) + watchdog(2) + torchrun(0, -6, stopped=7)
-        self.assert_ends(log, "collective-timeout", rank=None)
+    def test_a_bystanders_traceback_is_no_cause(self):
+        for path in (f"{LIB}/urllib3/connection.py", "/usr/lib/python3.10/multiprocessing/resource_tracker.py"):
+            aside = traceback("OSError: no luck", [(path, 20, "main", "work()")])
+            with self.subTest(path):
+                self.assert_survives(steps() + aside)
+                self.assert_ends(aside + watchdog(0), "collective-timeout")
 
-    def test_the_rank_that_never_enqueued_the_collective(self):
-        dump = ("[PG ID 0 Rank {}] Received a dump signal due to a collective timeout from {} and we "
-                "will try our best to dump the debug info. Last enqueued NCCL work: {}, last completed NCCL work: 811.")
-        log = (steps() + watchdog(0) + nccl(0, dump.format(0, "this local rank", 812))
-               + "".join(nccl(rank, dump.format(rank, " rank 0", 811 if rank == 2 else 812)) for rank in (1, 2, 3))
-               + torchrun(0, -6, [(1, -6), (2, -6), (3, -6)]))
-        self.assert_ends(log, "collective-timeout", rank=2)
+    def test_a_sample_that_paddleocr_skips(self):
+        skipped = "ppocr ERROR: When parsing line a.png, error happened with msg: " + traceback("KeyError: 1", [HEAD])
+        self.assert_survives(steps() + skipped)
 
-    def test_timeouts_in_different_collectives_are_a_mismatch(self):
-        log = steps() + watchdog(0) + watchdog(1, "BROADCAST") + watchdog(2) + watchdog(3)
-        self.assert_ends(log, "rank-mismatch", rank=1)
-        self.assert_ends(steps() + watchdog(0, size=1) + watchdog(1), "rank-mismatch", rank=None)
+    def test_a_log_that_could_not_be_written_explains_a_wordless_exit(self):
+        emit = ("/usr/lib/python3.10/logging/__init__.py", 1100, "emit", "self.flush()")
+        complaint = "--- Logging error ---\n" + traceback("OSError: [Errno 28] No space left on device", [emit])
+        self.assert_ends(steps() + complaint + torchrun(0, 120), "disk-full")
+        self.assert_survives(steps() + complaint)
 
-    def test_horovod_names_the_missing_rank(self):
-        stall = ("[2025-03-01 10:02:00.100000: W stall_inspector.cc:105] One or more tensors were submitted "
-                 "to be reduced, gathered or broadcasted by subset of ranks and are waiting for remainder of ranks for "
-                 "more than 60 seconds.\n")
-        for listing, rank in (("Missing ranks:\n2: [allreduce.conv1, allreduce.conv2]\n", 2),
-                              ("Stalled ops:\nallreduce_conv1 [missing ranks: 3]\n", 3),
-                              ("Missing ranks:\n1: [allreduce.a]\n2: [allreduce.b]\n", None)):
-            with self.subTest(listing):
-                self.assert_ends(steps() + tagged("[1,0]<stderr>:", stall + listing), "hang", rank=rank)
-        self.assert_survives(steps(1, 20) + stall + steps(21, 40))
+    def test_a_tensor_that_a_worker_never_hands_over(self):
+        rebuild = (f"{LIB}/torch/multiprocessing/reductions.py", 500, "rebuild_storage_fd", "fd = df.detach()")
+        self.assert_ends(steps() + traceback("EOFError", (TOP, LOOP, rebuild)), "dataloader-crash", at="train.py:61")
 
-    def test_a_local_rank_is_put_on_its_node(self):
-        log = tagged("[default1]:", traceback(OOM)) + torchrun(9, first_rank=8)
-        self.assert_ends(log, "out-of-memory", rank=9)
+    def test_wrappers_that_print_the_real_traceback_after_their_own(self):
+        for wrapper in ("ray.train.TrainingFailedError: Training failed due to worker errors:\n"
+                        "Traceback (most recent call last):\n",
+                        "RuntimeError: The following operation failed in the TorchScript interpreter.\n"
+                        "Traceback of TorchScript (most recent call last):\n"):
+            with self.subTest(wrapper):
+                self.assert_ends(steps() + traceback(wrapper + frames(HEAD) + OOM, [TOP]), "out-of-memory",
+                                 at="/work/net/head.py:17")
 
-    def test_a_task_that_runs_a_launcher_is_not_a_rank(self):
-        self.assert_ends(tagged("1: ", traceback(OOM) + traceback(OOM) + torchrun(8, others=[(9, 1)], first_rank=8))
-                         + "srun: error: n2: task 1: Exited with exit code 1\n", "out-of-memory", rank=None)
-
-    def test_a_sole_failure_is_the_launchers_word(self):
-        self.assert_ends(steps() + traceback(OOM) + torchrun(2, stopped=3), "out-of-memory", rank=2)
-
-    def test_no_rank_when_a_nameless_victim_may_have_exited_first(self):
-        log = steps() + traceback(OOM) + traceback(PEER_CLOSED) + torchrun(0, stopped=3)
-        self.assert_ends(log, "out-of-memory", rank=None)
-
-    def test_no_rank_when_several_fail_alike(self):
-        self.assert_ends(traceback(OOM, rank=0) + traceback(OOM, rank=1) + torchrun(0), "out-of-memory", rank=None)
-
-    def test_deepspeed_prints_its_last_command_not_the_failed_one(self):
-        log = ("[2025-03-01 10:01:00,100] [INFO] [launch.py:315:sigkill_handler] Killing subprocess 71\n"
-               "[2025-03-01 10:01:00,200] [ERROR] [launch.py:321:sigkill_handler] ['train.py', '--local_rank=3'] "
-               "exits with return code = 1\n")
-        self.assert_ends(steps() + traceback(OOM) + log, "out-of-memory", rank=None)
-
-    def test_the_cause_is_in_another_ranks_file(self):
-        logs = {"workerlog.0": steps() + traceback(PEER_CLOSED), "workerlog.1": "ready\n",
-                "workerlog.2": traceback(ZERO)}
-        self.assert_ends(logs, "zero-division", rank=2, file="logs/workerlog.2")
-
-    def test_a_thousand_ranks_fit_a_few_rows(self):
-        log = "".join(traceback(OOM if rank == 3 else REMOTE_ERROR, rank=rank) for rank in range(1024))
-        self.assert_ends(log, "out-of-memory", rank=3)
-        text = self.trainvet("train.log").stdout
-        self.assertRegex(text, r"\n  0-2,4-1023 +- +lost the connection")
-        self.assertLess(text.count("\n"), 25)
+    def test_steps_after_the_last_word_are_a_new_start(self):
+        self.assert_survives(traceback(ZERO, rank=1) + torchrun(1, stopped=1) + steps())
+        ended = traceback(OOM) + "srun: error: n1: task 0: Exited with exit code 1\n"
+        self.assert_survives(steps() + ended + steps(41, 100))

@@ -5,7 +5,7 @@
 
 #include "parse/failures/tables.h"
 
-static const struct table *const fault_tables[] = {&report_table, &resource_table, &peer_table,
+static const struct table *const fault_tables[] = {&report_table, &resource_table, &start_table, &peer_table,
                                                    &exception_table};
 
 static const void *row_at(const struct table *table, size_t index)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "parse/failures/pieces.h"
 #include "parse/failures/quote.h"
 #include "parse/failures/reader.h"
 
@@ -67,6 +68,10 @@ static void read_exit_code(struct failure_reader *reader, const struct stream *s
 static bool read_summary(struct stream *stream, struct span text)
 {
     const char *colon = memchr(text.start, ':', text.length);
+    if (stream && stream->entry_rank != NO_RANK && span_starts(text, "=====")) {
+        stream->in_summary = stream->open_ended = false;
+        stream->entry_rank = NO_RANK;
+    }
     if (!stream || !stream->in_summary || !colon)
         return false;
     struct span key = trimmed((struct span){text.start, (size_t)(colon - text.start)});
@@ -85,6 +90,8 @@ static bool read_missing_rank(struct failure_reader *reader, const struct line *
     if (reader->missing_at == 0 || line->number != reader->missing_at + 1)
         return false;
     const char *colon = memmem(line->raw.start, line->raw.length, ": [", 3);
+    if (colon && colon > line->raw.start && colon[-1] == '!') /* it has stalled for too long */
+        colon--;
     const char *digits = colon;
     while (digits && digits > line->raw.start && is_digit(digits[-1]) && colon - digits < RANK_DIGITS)
         digits--;
@@ -149,9 +156,14 @@ static struct failure *read_message(struct failure_reader *reader, struct span t
 /* True if the stream's last exception has still to say what it is, and this line does. */
 static bool completes(const struct stream *stream, const struct failure *failure)
 {
-    return stream && stream->last && stream->tail > 0 && stream->open_ended && !stream->in_summary &&
-           failure->proof <= PROOF_CAUGHT && !(failure->flags & FAILURE_REPORT) &&
-           fault_tier(failure->fault) != TIER_OUTSIDE;
+    if (!stream || !stream->last || stream->tail == 0 || stream->in_summary ||
+        failure->proof > PROOF_CAUGHT || failure->flags & FAILURE_REPORT)
+        return false;
+    if (stream->open_ended)
+        return fault_tier(failure->fault) != TIER_OUTSIDE;
+    /* A message of several lines may name its cause on a later one. */
+    return stream->last->fault == FAULT_EXCEPTION && stream->last->proof >= PROOF_UNCAUGHT &&
+           failure->proof == PROOF_CAUGHT && failure->fault < FAULT_EXCEPTION;
 }
 
 static void take_message(struct failure_reader *reader, struct stream *stream, const struct line *line,
@@ -164,8 +176,13 @@ static void take_message(struct failure_reader *reader, struct stream *stream, c
         return;
     }
     struct raised raised;
-    if (read_exception(&reader->tables->python, text, &raised) && raised.certain)
+    if (read_exception(&reader->tables->python, text, &raised) && raised.certain &&
+        !span_is(raised.name, "Error"))
         failure->exception = quotable(raised.name, LONGEST_HOST);
+    /* Code that warns of its own error has caught it. */
+    if (failure->proof == PROOF_CAUGHT && fault_tier(failure->fault) == TIER_OWN &&
+        (span_has(line->raw, "WARNING") || span_has(line->raw, "Warning: ")))
+        failure->proof = PROOF_HINT;
     attribute(reader, failure, line);
     if (span_has(text, "atal Python error") && (stream = stream_of(&reader->streams, line, true)) != NULL) {
         stream_hold(stream, failure);
@@ -249,6 +266,12 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
     return reader->copy_left > 0;
 }
 
+static bool read_piece(struct failure_reader *reader, const struct line *piece)
+{
+    struct span text = trimmed(piece->text);
+    return text.length > 0 && read_line(reader, piece, text);
+}
+
 struct failure_verdict failure_reader_line(struct failure_reader *reader, const struct line *line)
 {
     if (reader->segment != recorder_segment(reader->recorder)) {
@@ -257,8 +280,14 @@ struct failure_verdict failure_reader_line(struct failure_reader *reader, const 
     }
     if (reader->streams.count > 0)
         streams_sweep(&reader->streams, line, leave_stream, reader);
-    struct span text = trimmed(line->text);
-    bool claimed = text.length > 0 && read_line(reader, line, text);
+    struct line piece;
+    struct span rest = first_piece(line, &piece);
+    bool claimed = read_piece(reader, &piece);
+    while (rest.length > 0) {
+        claimed |= trimmed(piece.text).length == 0;
+        rest = next_piece(rest, &piece);
+        claimed &= read_piece(reader, &piece) || trimmed(piece.text).length == 0;
+    }
     if (claimed && reader->latest && line->number - reader->latest->last_line <= NEIGHBOURING_LINES)
         reader->latest->last_line = line->number;
     reader->copy_left -= reader->copy_left > line->raw.length ? line->raw.length + 1 : reader->copy_left;

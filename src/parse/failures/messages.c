@@ -273,7 +273,8 @@ void take_meaning(struct failure_reader *reader, struct failure *kept, struct fa
     if (other->fault != kept->fault)
         tell_of_numbers(reader, other, line);
     kept->fault = fault_by_now(reader, other->fault);
-    kept->suspect = other->suspect;
+    if (other->suspect != NO_RANK || !(kept->flags & FAILURE_SEVERAL))
+        kept->suspect = other->suspect;
     kept->line = line->number;
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         if (!isnan(other->figures[i]))

@@ -42,6 +42,8 @@ void apply_traceback(const struct traceback *traceback, struct failure *failure)
         failure->flags |= FAILURE_THREAD;
         if (failure->fault == FAULT_EXCEPTION || fault_tier(failure->fault) > TIER_WAITING)
             proof = PROOF_HINT;
+    } else if (traceback->settings & SETTING_BYSTANDER && !failure->at && failure->fault == FAULT_EXCEPTION) {
+        proof = PROOF_HINT;
     }
     if (!(failure->flags & FAILURE_REPORT) || proof > failure->proof)
         failure->proof = proof;
@@ -64,7 +66,10 @@ static enum fault fault_in_setting(enum fault fault, unsigned settings, struct s
                     fault == FAULT_PEER_GONE;
     if (is_unmet && settings & SETTING_RENDEZVOUS)
         return FAULT_RENDEZVOUS;
-    if (fault == FAULT_EXCEPTION && is_loose_end(name) && !(settings & (SETTING_TOP | SETTING_HOOK)))
+    bool is_fatal = settings & (SETTING_TOP | SETTING_HOOK);
+    if (fault == FAULT_EXCEPTION && settings & SETTING_RECEIVING)
+        return is_fatal ? FAULT_WORKER_DIED : FAULT_BROKEN_PIPE;
+    if (fault == FAULT_EXCEPTION && is_loose_end(name) && !is_fatal)
         return FAULT_BROKEN_PIPE;
     return fault;
 }
@@ -126,11 +131,24 @@ static void fold(struct failure_reader *reader, struct stream *stream, struct fa
     stream->link = LINK_NONE;
 }
 
-/* Ray and TensorFlow go on with the real exception's frames, under no header. */
+/* Ray, TensorFlow and TorchScript go on with the real exception's frames. */
 static bool wraps_frames(struct span message)
 {
     return span_has(message, " ray::") || span_has(message, "RayTaskError") ||
-           span_has(message, ": in user code:");
+           span_has(message, ": in user code:") || span_has(message, "due to worker errors:") ||
+           span_has(message, "failed in the TorchScript interpreter");
+}
+
+/* Python goes on when it cannot write a log, but the job may then exit with nowhere to say why. */
+static void hint_at_full_disk(struct failure_reader *reader, const struct traceback *traceback,
+                              const struct line *line, const struct raised *raised)
+{
+    if (!span_has(raised->message, "[Errno 28]") && !span_has(raised->message, "[Errno 122]"))
+        return;
+    struct failure *failure = failure_of(reader, traceback, raised);
+    failure->proof = PROOF_HINT;
+    attribute(reader, failure, line);
+    record_failure(reader, failure, line);
 }
 
 void raise_exception(struct failure_reader *reader, struct stream *stream, const struct line *line,
@@ -141,6 +159,7 @@ void raise_exception(struct failure_reader *reader, struct stream *stream, const
     traceback->has_raised = true;
     traceback->after_frame = traceback->wants_code = false;
     if ((traceback->settings & (SETTING_IGNORED | SETTING_TOP | SETTING_HOOK)) == SETTING_IGNORED) {
+        hint_at_full_disk(reader, traceback, line, raised);
         stream_hold(stream, NULL);
         return;
     }

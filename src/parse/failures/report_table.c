@@ -7,12 +7,16 @@
     "(?<signal>Killed|Terminated|Hangup|Aborted|Segmentation fault|Bus error|Floating[ -]point exception"    \
     "|Illegal instruction|User defined signal [12]|CPU time limit exceeded|File size limit exceeded)"
 /* The shell's report: alone on its line, glued to a bar, or after "job.sh: line 4: 812". */
-#define SHELL_REPORT(words)                                                                                          \
-    "(?:(?:^|[\\]\\d]|: line \\d+: +\\d+ )(?=[A-Z][a-z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
-    ")"                                                                                                              \
-    "(?:: \\d+)?(?: *\\(core dumped\\)| *$|  +\\S)"
+#define SHELL_REPORT(words)                                                                                                                      \
+    "(?:(?:^|[\\])]|\\d ?|\\.\\.\\. ?|^make.*\\] |: line \\d+: +\\d+ )(?=[A-Z][a-z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
+    ")"                                                                                                                                          \
+    "(?:: \\d+)?(?: *\\(core dumped\\)| *$|  +\\S| (?:\\w+=|\\S*python|torchrun|nohup))"
 
 /* clang-format off */
+/* A script's own handler for the scheduler's SIGTERM. */
+#define HANDLER(words) \
+    {{words, "(?i)(?:^|[-:\\]|] )" words ":? (?:15|(?:Signals\\.)?SIGTERM)\\b", words " 15, saving"}, FAULT_TERMINATED, PROOF_CAUGHT, 0}
+
 static const struct fault_row rows[] = {
     /* torchrun, and everything built on it. */
     {{"failed (exitcode", "failed \\(exitcode: (?<status>-?\\d+)\\) local_rank: (?<local>\\d+)(?: \\(pid: (?<pid>\\d+))?",
@@ -32,7 +36,7 @@ static const struct fault_row rows[] = {
     {{"ChildFailedError", "ChildFailedError:", "torch.distributed.elastic.multiprocessing.errors.ChildFailedError:"},
      FAULT_CHILD_FAILED, PROOF_CLOSING, SPAWNER},
 
-    /* torch.multiprocessing.spawn, Lightning, and scripts that run the job as a subprocess. */
+    /* torch.multiprocessing.spawn, Lightning, Composer, and scripts that run the job as a subprocess. */
     {{"terminated with", "(?:^|: )[Pp]rocess (?<local>\\d+) terminated with (?:signal (?<signal>\\w+)|exit code (?<status>-?\\d+))",
       "torch.multiprocessing.spawn.ProcessExitedException: process 2 terminated with signal SIGKILL"},
      FAULT_SIGKILL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED},
@@ -41,6 +45,8 @@ static const struct fault_row rows[] = {
     {{"Child process with PID", "Child process with PID \\d+ terminated with code (?<status>-?\\d+)",
       "Child process with PID 4121 terminated with code 1. Forcefully terminating all other processes"},
      FAULT_EXIT, PROOF_DEATH, FAILURE_REPORT | FAILURE_BLAMED | LAUNCHER_FORCED},
+    {{"crashed with exit code", "Rank (?<rank>\\d+) crashed with exit code (?<status>-?\\d+)", "Rank 2 crashed with exit code -9."},
+     FAULT_SIGKILL, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_FORCED},
     {{"Received SIGTERM", "(?:^|\\] )Received SIGTERM(?:: 15|\\W*$)", "Received SIGTERM: 15"}, FAULT_TERMINATED, PROOF_CAUGHT, 0},
     {{"CalledProcessError",
       "CalledProcessError: Command '.{0,200}(?:python|torchrun|deepspeed|accelerate|mpirun|srun).*"
@@ -64,7 +70,10 @@ static const struct fault_row rows[] = {
     {{"status failed cmd", "Container rank (?<local>\\d+) status failed cmd .* code (?<status>-?\\d+) log",
       "Container rank 1 status failed cmd ['python', 'train.py'] code 1 log log/workerlog.1"},
      FAULT_EXIT, PROOF_DEATH, SPAWNER | FAILURE_BLAMED | LAUNCHER_TEARDOWN},
-    {{"Pod failed", "Pod failed *$", "Pod failed"}, FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN},
+    {{"Pod failed", "Pod failed *$", "Pod failed"},
+     FAULT_TEARDOWN, PROOF_DEATH, SPAWNER | LAUNCHER_TEARDOWN | LAUNCHER_FORCED},
+    {{"Exit code", "^(?:LAUNCH INFO [\\d :,-]+)?Exit code (?<status>-(?:7|8|9|11))$", "Exit code -8"},
+     FAULT_SIGFPE, PROOF_CLOSING, SPAWNER},
     {{"Exit code", "^(?:LAUNCH INFO [\\d :,-]+)?Exit code -?[1-9]\\d*$", "Exit code -15"},
      FAULT_CHILD_FAILED, PROOF_CLOSING, SPAWNER},
     {{"ABORT!!!", "ABORT!!! Out of all \\d+ trainers, the trainer process with rank=\\[(?:(?<rank>\\d+)\\])?",
@@ -84,6 +93,13 @@ static const struct fault_row rows[] = {
       "noticed that process rank (?<rank>\\d+) with PID \\d+ on node (?<host>\\S+) exited on(?: signal (?<signal>\\d+))?",
       "mpirun noticed that process rank 3 with PID 0 on node n2 exited on signal 9 (Killed)."},
      FAULT_SIGKILL, PROOF_CLOSING, FAILURE_REPORT | FAILURE_BLAMED},
+    {{"due to process rank", "has exited due to process rank (?<rank>\\d+)", "mpirun has exited due to process rank 1 with PID 4121 on"},
+     FAULT_EXIT, PROOF_CLOSING, FAILURE_REPORT | FAILURE_BLAMED},
+    {{"died from signal", "\\brank (?<rank>\\d+) died from signal (?<signal>\\d+)", "n2: rank 3 died from signal 9"},
+     FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
+    /* Intel MPI lists every process, also those that it killed itself, so its SIGKILL says nothing. */
+    {{"KILLED BY SIGNAL", "^= +KILLED BY SIGNAL: (?<signal>7|8|11)\\b", "=   KILLED BY SIGNAL: 11 (Segmentation fault)"},
+     FAULT_FATAL_SIGNAL, PROOF_DEATH, FAILURE_REPORT},
     {{"Process name: [", "^Process name: \\[(?:\\[\\d+,\\d+\\]|\\S+),(?<rank>\\d+)\\]", "Process name: [[5001,1],2]"},
      FAULT_EXIT, PROOF_CLOSING, FAILURE_REPORT | FAILURE_BLAMED},
     {{"Primary job", "Primary job +terminated normally, but", "Primary job  terminated normally, but 1 process returned"},
@@ -114,6 +130,9 @@ static const struct fault_row rows[] = {
     {{"CANCELLED AT", "(?:ON (?<host>\\S+) )?CANCELLED AT \\S+ DUE TO (?:PREEMPTION|JOB REQUEUE)",
       "slurmstepd: error: *** JOB 77 ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO PREEMPTION ***"},
      FAULT_PREEMPTION, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
+    {{"*** STEP", "\\*\\*\\* STEP \\S+ ON \\S+ (?:FAILED \\(|CANCELLED AT \\S+ DUE TO TASK FAILURE)",
+      "error: *** STEP 77.0 ON n1 CANCELLED AT 2025-03-01T10:00:00 DUE TO TASK FAILURE ***"},
+     FAULT_EXIT, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
     {{"CANCELLED AT", "\\*\\*\\* (?:JOB|STEP) \\S+ (?:ON (?<host>\\S+) )?CANCELLED AT",
       "slurmstepd: error: *** STEP 77.0 ON n1 CANCELLED AT 2025-03-01T10:00:00 ***"},
      FAULT_CANCELLED, PROOF_DEATH, FAILURE_REPORT | LAUNCHER_FORCED},
@@ -156,6 +175,8 @@ static const struct fault_row rows[] = {
       "command terminated with exit code 139"}, FAULT_FATAL_SIGNAL, PROOF_CLOSING, FAILURE_REPORT},
     {{"Command terminated by signal", "^Command terminated by signal (?<signal>\\d+)", "Command terminated by signal 9"},
      FAULT_SIGKILL, PROOF_DEATH, FAILURE_REPORT},
+    {{"terminated by signal", "^fish: .*terminated by signal (?<signal>SIG\\w+)",
+      "fish: Job 1, 'python train.py' terminated by signal SIGKILL (Forced quit)"}, FAULT_SIGKILL, PROOF_DEATH, SHELL},
     {{"Killed", SHELL_REPORT("Killed"), "run.sh: line 9:  4121 Killed                  python train.py"},
      FAULT_SIGKILL, PROOF_DEATH, SHELL},
     {{"Terminated", SHELL_REPORT("Terminated"), "Terminated"}, FAULT_TERMINATED, PROOF_DEATH, SHELL},
@@ -170,6 +191,8 @@ static const struct fault_row rows[] = {
      FAULT_SIGFPE, PROOF_DEATH, SHELL},
     {{"已杀死", "已杀死(?: |$)", "已杀死"}, FAULT_SIGKILL, PROOF_DEATH, SHELL},
     {{"段错误", "段错误 ?(?:\\(|（|$)", "段错误 (核心已转储)"}, FAULT_FATAL_SIGNAL, PROOF_DEATH, SHELL},
+    {{"已放弃", "已放弃 ?(?:\\(|（)", "已放弃 (核心已转储)"}, FAULT_ABORT, PROOF_DEATH, SHELL},
+    {{"总线错误", "总线错误 ?(?:\\(|（|$)", "总线错误 (核心已转储)"}, FAULT_SIGBUS, PROOF_DEATH, SHELL},
     {{"浮点数例外", "浮点数例外", "浮点数例外 (核心已转储)"}, FAULT_SIGFPE, PROOF_DEATH, SHELL},
 
     /* A process's own last words. */
@@ -183,6 +206,9 @@ static const struct fault_row rows[] = {
      FAULT_SIGFPE, PROOF_DEATH, 0},
     {{"Caught signal", "\\] Caught signal (?<signal>4|7|8|11) \\(", "[n1:4121 :0:4121] Caught signal 11 (Segmentation fault)"},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
+    {{"received signal", "^(?:Program|Thread \\d+ \\S+) received signal (?<signal>SIG(?:SEGV|FPE|BUS|ILL|ABRT))",
+      "Program received signal SIGFPE, Arithmetic exception."}, FAULT_SIGFPE, PROOF_DEATH, 0},
+    HANDLER("received signal"), HANDLER("caught signal"),
     {{"forrtl: error", "program aborting due to control-(?:C|BREAK)",
       "forrtl: error (200): program aborting due to control-C event"}, FAULT_INTERRUPT, PROOF_DEATH, 0},
     {{"terminate called", "terminate called (?:without an active exception|recursively|after throwing(?!.*bad_alloc))",

@@ -20,6 +20,8 @@ enum setting {
     SETTING_SCALER = 1 << 6,     /* its innermost frame is in apex's loss scaler */
     SETTING_SHARING = 1 << 7,    /* its innermost frame takes shared memory */
     SETTING_LAUNCHER = 1 << 8,   /* it runs through torchrun's own code */
+    SETTING_RECEIVING = 1 << 9,  /* it was taking a tensor from a loader's worker */
+    SETTING_BYSTANDER = 1 << 10, /* it starts in a downloader or a tracker, which caught it */
 };
 
 /* How the next exception relates to the stream's last. */

@@ -5,7 +5,7 @@
 #include "parse/failures/reader.h"
 
 enum {
-    FAULT_TABLES = 4
+    FAULT_TABLES = 5
 };
 
 static struct signature_set *compile(const struct table *table)
@@ -29,7 +29,7 @@ static struct signature_set *compile_joined(const struct table *const *parts, si
 
 struct failure_tables *failure_tables_new(void)
 {
-    static const struct table *const parts[] = {&report_table,    &resource_table, &peer_table,
+    static const struct table *const parts[] = {&report_table,    &resource_table, &start_table, &peer_table,
                                                 &exception_table, &mark_table,     &cue_table};
     struct failure_tables *tables = xcalloc(1, sizeof *tables);
     tables->faults = compile_joined(parts, FAULT_TABLES, sizeof(struct fault_row), &tables->fault_rows);

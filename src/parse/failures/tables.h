@@ -69,7 +69,7 @@ struct table {
 
 /* Of struct fault_row, tried in this order. The first is of launchers, shells, schedulers and signal
  * handlers. */
-extern const struct table report_table, resource_table, peer_table, exception_table;
+extern const struct table report_table, resource_table, start_table, peer_table, exception_table;
 extern const struct table figure_table; /* struct signature: groups are named after figures */
 extern const struct table mark_table;   /* struct mark_row: how launches start and finish */
 extern const struct table cue_table;    /* struct cue_row: the lines around a traceback */

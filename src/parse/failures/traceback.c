@@ -10,6 +10,8 @@ enum {
     MAX_OPEN = 4096,
 };
 
+static const char SKIPPED_SAMPLE[] = "error happened with msg"; /* PaddleOCR goes on to another */
+
 static void begin(struct stream *stream, const struct line *line, bool has_header)
 {
     struct traceback *traceback = &stream->traceback;
@@ -38,6 +40,17 @@ static bool is_one_of(struct span name, const char *const *names)
     return *names != NULL;
 }
 
+/* Code beside the training that prints its own errors and carries on. */
+static bool is_bystander(struct span path)
+{
+    static const char *const places[] = {"/urllib3/", "/requests/", "-packages/wandb/",
+                                         "/resource_tracker.py"};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (span_has(path, places[i]))
+            return true;
+    return false;
+}
+
 static unsigned settings_of(const struct frame *frame, bool is_outermost)
 {
     static const char *const ignored[] = {"__del__", "_run_finalizers", "_exitfunc", "_exit_barrier", NULL};
@@ -57,6 +70,10 @@ static unsigned settings_of(const struct frame *frame, bool is_outermost)
     if (span_has(frame->path, "multiprocessing/synchronize.py") ||
         span_has(frame->path, "multiprocessing/shared_memory.py") || span_starts(frame->function, "_share_f"))
         return SETTING_SHARING;
+    if (span_starts(frame->function, "rebuild_storage_f"))
+        return SETTING_RECEIVING;
+    if (is_outermost && is_bystander(frame->path))
+        return SETTING_BYSTANDER;
     if (span_is(frame->function, "_run_module_as_main"))
         return SETTING_TOP | SETTING_UNFLUSHED;
     bool is_script = span_is(frame->function, "<module>") && !span_is(frame->path, "<string>");
@@ -294,11 +311,13 @@ enum reading read_traceback(struct failure_reader *reader, const struct line *li
             reading = is_ornament(before) ? READ_WHOLE : READ_PART;
         if (stream->traceback.open > 0 && before.length > 0)
             read_frames(reader, stream, line, before);
-        if (span_has(before, "Original ") && stream->last && !stream->traceback.interleaved)
+        bool is_inner = span_has(before, "Original ") || span_has(text, "last): (RANK ");
+        if (is_inner && stream->last && !stream->traceback.interleaved)
             stream->link = LINK_INNER;
         else if (span_has(before, "above exception"))
             stream->link = LINK_CHAIN;
-        else if (span_has(before, "Exception ignored") || is_warning(line, before))
+        else if (span_has(before, "Exception ignored") || span_has(before, SKIPPED_SAMPLE) ||
+                 is_warning(line, before))
             stream->next_settings |= SETTING_IGNORED;
         begin(stream, line, true);
         text = rest_from(text, header.start + header.length);

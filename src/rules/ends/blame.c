@@ -36,7 +36,8 @@ static int named_suspect(const struct ending *ending)
 {
     struct rank_list suspects = {0};
     for (size_t i = 0; i < ending->sighting_count; i++)
-        if (tells_cause(ending, &ending->sightings[i]))
+        if (tells_cause(ending, &ending->sightings[i]) ||
+            (ending->fault == FAULT_TIMEOUT && ending->sightings[i].failure->fault == FAULT_STUCK))
             rank_list_add(&suspects, ending->sightings[i].failure->suspect);
     return rank_list_sole(&suspects);
 }
@@ -63,10 +64,10 @@ static unsigned char *take_roll(const struct ending *ending)
         const struct sighting *sighting = &ending->sightings[i];
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
-        if (tier == TIER_WAITING || tier == TIER_PEER)
-            raise_presence(presence, sighting->rank, PRESENCE_WAITING);
-        else if (failure->fault == FAULT_TOLD_IDLE)
+        if (failure->fault == FAULT_TOLD_IDLE || failure->fault == FAULT_STUCK)
             raise_presence(presence, sighting->rank, PRESENCE_STOPPED);
+        else if (tier == TIER_WAITING || tier == TIER_PEER)
+            raise_presence(presence, sighting->rank, PRESENCE_WAITING);
         else if (failure->flags & FAILURE_REPORT)
             raise_presence(presence, sighting->rank,
                            tier == TIER_STOPPED ? PRESENCE_STOPPED : PRESENCE_EXITED);
@@ -99,9 +100,11 @@ static int silent_rank(const struct ending *ending)
                     ending->sightings[i].rank == NO_RANK &&
                     ending->sightings[i].failure->flags & FAILURE_TRACED;
     int rank = rank_list_sole(&silent);
+    /* An odd number of ranks that nothing confirms is more likely part of a larger job. */
+    bool is_whole = ending->world_is_stated ||
+                    (ending->world_size > 2 && (ending->world_size % 2 == 0 || ending->workers > 0));
     /* As many nameless timeouts as ranks that could have printed them leave no rank silent. */
-    bool is_known = rank != NO_RANK && timeouts < exits &&
-                    (presence[rank] != PRESENCE_UNKNOWN || ending->world_is_stated || ending->world_size > 2);
+    bool is_known = rank != NO_RANK && timeouts < exits && (presence[rank] != PRESENCE_UNKNOWN || is_whole);
     free(presence);
     return is_known ? rank : NO_RANK;
 }

@@ -11,6 +11,7 @@ struct history {
     int terminated_rank;
     bool waited; /* a rank timed out */
     bool failed; /* a rank exited or lost a peer */
+    bool exited; /* a launcher has said so */
 };
 
 /* How far one rank has gone down. */
@@ -47,6 +48,9 @@ static bool is_aftermath(const struct history *history, const struct sighting *s
     /* Slurm counts its OOM kills last, and a launcher's summary repeats what happened before. */
     if (tier == TIER_MACHINE || sighting->failure->flags & FAILURE_REPRINT)
         return false;
+    /* The other ranks wait for a dead one until the job's time is up. */
+    if (fault == FAULT_TIME_LIMIT)
+        return history->exited && !history->stopped;
     if (tier == TIER_OUTSIDE)
         return history->failed && !history->stopped && (fault == FAULT_STOP_SIGNAL || fault == FAULT_HANGUP);
     if (history->stopped || (history->cancelled && tier != TIER_STOPPED))
@@ -79,6 +83,8 @@ static void mark_aftermath(struct ending *ending)
         history.cancelled |= fault == FAULT_CANCELLED;
         history.waited |= fault_tier(fault) == TIER_WAITING;
         history.failed |= fault_tier(fault) == TIER_PEER || fault_tier(fault) == TIER_EXIT;
+        history.exited |= fault_tier(fault) == TIER_EXIT && sighting->failure->flags & FAILURE_REPORT &&
+                          !history.terminated;
         if (is_routine(sighting->failure) && !history.terminated) {
             history.terminated = true;
             history.terminated_rank = sighting->rank;

@@ -79,6 +79,8 @@ static const struct fault_story stories[FAULT_COUNT] = {
         "another job or a leftover process holds the port; end it, or choose another with --master-port"},
     [FAULT_NO_DEVICE] = {"launch-failure", "could not get its GPU",
         "start no more processes than there are visible GPUs; compare --nproc-per-node with CUDA_VISIBLE_DEVICES and nvidia-smi"},
+    [FAULT_NO_ALLOCATION] = {"launch-failure", "did not fit its allocation",
+        "compare the nodes, tasks and GPUs that the command asks for with those of the job script or the host file"},
     [FAULT_DUPLICATE_DEVICE] = {"launch-failure", "shared a GPU with a peer",
         "select the device from LOCAL_RANK, not a fixed one, and start no more processes than there are GPUs"},
     [FAULT_DRIVER] = {"launch-failure", "could not use the GPU with this driver and build",
@@ -87,7 +89,8 @@ static const struct fault_story stories[FAULT_COUNT] = {
         "install the library for this CUDA version, and put its folder on LD_LIBRARY_PATH"},
     [FAULT_NOT_LAUNCHED] = {"launch-failure", "was not started as the script expects",
         "start it with torchrun, and read the rank from LOCAL_RANK in the environment"},
-    [FAULT_NO_SCRIPT] = {"launch-failure", "could not open its script", "check the path and the working directory"},
+    [FAULT_NO_SCRIPT] = {"launch-failure", "could not find what to run",
+        "check the path, the working directory and that the right environment is active"},
     [FAULT_RENDEZVOUS] = {"launch-failure", "could not meet the other ranks",
         "check that every node was started, with the same master address, port and number of nodes, and that the "
         "port is open between them"},

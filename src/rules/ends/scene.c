@@ -51,7 +51,7 @@ static double records_after_closing(const struct progress *lead, const struct fa
 {
     if (failure->flags & FAILURE_SPAWNER && is_flushed)
         return FEW_RECORDS;
-    return lead->rank == NO_RANK && lead->first.line < failure->line ? SOME_RECORDS : BUFFER_RECORDS;
+    return lead->rank == NO_RANK ? SOME_RECORDS : BUFFER_RECORDS;
 }
 
 /* How many records may follow a failure that ends the job: those in a buffer, and those of other ranks. */
@@ -68,7 +68,8 @@ static double records_in_flight(const struct scene *scene, const struct event *e
         return fmax(BUFFER_RECORDS, (double)lead->records * GRACE_PERCENT / 100);
     if (failure->flags & FAILURE_SHELL)
         return FEW_RECORDS;
-    if (failure->proof == PROOF_CLOSING)
+    /* Steps with no tag are those of the first task, so they end with it. */
+    if (failure->proof == PROOF_CLOSING || (failure->flags & FAILURE_REPORT && failure->task == 0))
         return records_after_closing(lead, failure, is_flushed);
     if (failure->proof <= PROOF_CAUGHT || is_routine(failure))
         return records_after_caught(scene, event, is_flushed);
