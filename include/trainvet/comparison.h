@@ -92,7 +92,6 @@ enum aspect {
     ASPECT_COUNT,
 };
 
-enum aspect aspect_of(const struct measure *measure);
 /* NULL if there is none. */
 const struct measure *first_measure(const struct contrast *contrast, enum aspect aspect,
                                     enum outcome outcome);

@@ -6,7 +6,7 @@
 static const char *const worse_words[] = {"learns worse", "is slower", "needs more memory"};
 static const char *const better_words[] = {"learns better", "is faster", "needs less memory"};
 
-enum aspect aspect_of(const struct measure *measure)
+static enum aspect aspect_of(const struct measure *measure)
 {
     if (measure->kind == MEASURE_MEMORY)
         return ASPECT_MEMORY;

@@ -31,7 +31,8 @@ struct walk {
     size_t link_count;
 };
 
-int natural_compare(const char *a, const char *b)
+/* As strcmp(), but rank_2 comes before rank_10. */
+static int natural_compare(const char *a, const char *b)
 {
     while (*a && *b) {
         size_t a_digits = strspn(a, "0123456789");

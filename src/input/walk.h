@@ -19,6 +19,3 @@ struct found_files {
 /* Adds what cannot be used to the problems of `discovery`. The caller frees the paths and the array. */
 struct found_files walk_paths(char *const *paths, size_t path_count, struct probe *probe,
                               struct discovery *discovery);
-
-/* As strcmp(), but rank_2 comes before rank_10. */
-int natural_compare(const char *a, const char *b);

@@ -31,7 +31,7 @@ struct monitor {
     struct herald herald;
     struct diagnosis *verdict;
 
-    bool unjudged, unsettled, resting;
+    bool unjudged, unsettled, resting, finished;
     double judged_at;  /* steady_seconds() */
     double counted_at; /* by the job's clock */
     double cost;       /* processor seconds of the last judgement */
@@ -119,6 +119,11 @@ bool monitor_sees_bursts(const struct monitor *monitor)
     return monitor->rhythm.bursts > 0;
 }
 
+bool monitor_saw_finish(const struct monitor *monitor)
+{
+    return monitor->finished;
+}
+
 static void count_progress(struct monitor *monitor)
 {
     double wait = monitor->rhythm.last_output - monitor->rhythm.last_progress;
@@ -190,6 +195,7 @@ void monitor_judge(struct monitor *monitor, double now, bool blind)
     struct diagnosis *diagnosis = judge(monitor, state, &(struct error){0});
     monitor->cost = cpu_seconds() - began;
     herald_judged(&monitor->herald, diagnosis, &state);
+    monitor->finished = diagnosis->status == STATUS_FINISHED;
     monitor->resting = monitor->herald.stall_announced ||
                        (diagnosis->status != STATUS_OPEN && state.silent_for > REST_AFTER);
     diagnosis_free(diagnosis);

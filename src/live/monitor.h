@@ -33,6 +33,8 @@ void monitor_heard(struct monitor *monitor, double at, size_t bytes);
 void monitor_gap(struct monitor *monitor, struct feed *feed, uint64_t bytes, double at);
 /* Steps wait in a buffer, so the time of their arrival says nothing about them. */
 bool monitor_sees_bursts(const struct monitor *monitor);
+/* As of the last judgement. */
+bool monitor_saw_finish(const struct monitor *monitor);
 
 /* Judges the run and raises its alerts. With `blind`, a silence proves nothing. */
 void monitor_judge(struct monitor *monitor, double now, bool blind);

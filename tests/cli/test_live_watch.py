@@ -67,6 +67,17 @@ class Watch(LiveTest):
         self.assertEqual(self.end(watch), 1)
         self.assertEqual(self.final_rules(), ["hang"])
 
+    def test_a_job_that_overwrites_a_finished_ones_log_is_a_new_run(self):
+        def job(start, nan_from):
+            return "".join(f"step {i}/40 loss {start / i if i < nan_from else 'nan'}\n" for i in range(1, 41))
+        self.write("train.log", job(2.5, 31))
+        watch = self.start("watch", "train.log", *REPORT)
+        watch.err.expect("from step 31")
+        self.write("train.log", job(2.6, 21))
+        watch.err.expect("from step 21")
+        self.end(watch)
+        self.assertEqual((self.loss_count(), self.final_rules()), (40, ["nan-loss"]))
+
     def test_an_earlier_launchs_crash_is_history(self):
         self.write("train.log", steps(1, 100) + FATAL + "waiting for a node\n" * 300_000 + samples.healthy())
         watch = self.start("watch", "train.log")
