@@ -44,6 +44,9 @@ class Csv(InputTest):
                 self.assertEqual(self.values(content), POINTS)
                 self.assertEqual(self.runs("data")[0]["formats"], ["csv"])
 
+    def test_a_word_in_the_first_row_is_noted_once_the_column_has_numbers(self):
+        self.assertIn("data:2: a value of loss", self.export(self.write("data", TABLE.replace("2.5", "about 2")))[1])
+
     def test_a_changed_header(self):
         self.assertEqual(self.values(TABLE + "step,lr,loss\n3000,0.1,1.25\n")[4:],
                          [("3000", "lr", "0.1"), ("3000", "loss", "1.25")])

@@ -20,6 +20,7 @@ struct column {
     enum column_kind kind;
     bool is_sent;
     bool has_numbers;
+    uint32_t odd_line; /* of a cell that is no number and has had no remark; 0 if none */
 };
 
 /* JSON records of several kinds take turns, and each turn brings its names again. */
@@ -223,10 +224,15 @@ static void gather(struct table *table, const struct sent_row *row, struct span 
 static void check_outcome(struct table *table, struct column *column, const struct cell *cell, uint32_t line)
 {
     column->has_numbers |= cell->present;
-    if (!cell->present && !is_blank_cell(cell->printed) &&
-        (column->has_numbers || *cell->printed.start == '#'))
-        source_remark(table->source, line, false,
+    bool is_odd = !cell->present && !is_blank_cell(cell->printed);
+    if (is_odd && !column->odd_line)
+        column->odd_line = line;
+    /* A column of words alone, such as the name of a loss function, holds no values to miss. */
+    if (column->odd_line && (column->has_numbers || (is_odd && *cell->printed.start == '#'))) {
+        source_remark(table->source, column->odd_line, false,
                       xsprintf("a value of %.80s is not a number, and was left out", column->name));
+        column->odd_line = 0;
+    }
 }
 
 void table_add_row(struct table *table, const char *format, enum phase phase, const struct cell *cells,
