@@ -61,7 +61,7 @@ class Config(CommandTest):
     def test_it_cannot_run_a_command_or_touch_a_job(self):
         for key in ("on-alert", "on_alert", "stop-on", "log", "output"):
             self.configure({key: "touch ran"})
-            self.assert_refused(self.trainvet(stdin=samples.nan_loss().encode()), "unknown key")
+            self.assert_refused(self.trainvet("run", "cat", stdin=samples.nan_loss().encode()), "unknown key")
         self.configure({"fail-on": "warning"})
         self.assertEqual(self.trainvet("run", "cat", self.write("train.log", samples.slow())).returncode, 0)
         self.assertFalse((self.folder / "ran").exists())
