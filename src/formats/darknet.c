@@ -24,7 +24,7 @@ static void read_map(struct draft *draft, const struct regex *regex)
 static const struct line_pattern lines[] = {
     {.signature =
          {" rate, ",
-          "(?<done>^.*?(?<step>" WHOLE "): (?<loss>" NUMBER "), (?<mean>" NUMBER
+          "(?<done>^.*?(?<step>" WHOLE ")(?:, " NUMBER ")?: (?<loss>" NUMBER "), (?<mean>" NUMBER
           ") (?<name>avg(?: loss)?), (?<rate>" NUMBER ") rate, (?<seconds>" NUMBER
           ") seconds, (?<images>" WHOLE ") images.*)",
           " 812: 3.104000, 3.251000 avg loss, 0.001000 rate, 2.870000 seconds, 51968 images, 4.120000 hours left"},
@@ -38,6 +38,9 @@ static const struct line_pattern lines[] = {
     {.signature =
          {"Region ", "Region (?:" WHOLE " )?Avg ",
           "Region 94 Avg IOU: -nan, Class: -nan, Obj: -nan, No Obj: 0.000120, .5R: -nan, .75R: -nan,  count: 0"},
+     .holds_no_series = true},
+    {.signature = {"Detection Avg IOU",
+                   "Detection Avg IOU: ", "Detection Avg IOU: 0.412000, Pos Cat: 0.310000, count: 6"},
      .holds_no_series = true},
     {.signature = {"Last accuracy", "Last accuracy mAP",
                    " Last accuracy mAP@0.50 = 58.40 %, best = 58.40 % "},
@@ -56,6 +59,9 @@ static const struct line_pattern lines[] = {
     {.signature = {"conf_thresh = ", "for conf_thresh = " NUMBER ", TP",
                    " for conf_thresh = 0.25, TP = 310, FP = 42, FN = 88, average IoU = 61.90 % "},
      .holds_no_series = true},
+    {.signature = {"conf_thresh = ", "(?<done>for conf_thresh = " NUMBER "), precision",
+                   " for conf_thresh = 0.25, precision = 0.88, recall = 0.78, F1-score = 0.83 "},
+     .is_eval = true},
     {.read = NULL},
 };
 

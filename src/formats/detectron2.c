@@ -1,12 +1,10 @@
 /* detectron2. Losses are medians of 20 steps, and `time` is the mean over the whole run. */
-#include <string.h>
-
 #include "formats/format.h"
 
 /* `copypaste: AP,AP50,AP75` */
 static bool claims_header(struct header *header)
 {
-    return header->is_eval && strncmp(header->names[0], "Class", 5) != 0;
+    return header->is_pasted;
 }
 
 static const struct line_pattern lines[] = {

@@ -13,6 +13,10 @@ static const struct line_pattern lines[] = {
          {"Saving dict for", "(?<done>^.*Saving dict for global step (?<step>" WHOLE "):)",
           "INFO:tensorflow:Saving dict for global step 1000: accuracy = 0.912, global_step = 1000, loss = 0.312"},
      .is_eval = true},
+    {.signature =
+         {"Train net output", "Train net output #" WHOLE ": loss = ",
+          "I0618 22:41:07.204118 8120 solver.cpp:237]     Train net output #0: loss = 0.41 (* 1 = 0.41 loss)"},
+     .holds_no_series = true},
     {.signature = {":\x01] ", "(?<done>^" WHOLE " \\S+\\.\\w+:" WHOLE "\\])",
                    "I0618 22:41:07.204118 8120 train.py:88] step: 40, loss: 2.1840"}},
     {.read = NULL},

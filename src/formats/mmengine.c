@@ -18,6 +18,10 @@ static const struct line_pattern lines[] = {
     {.signature = {"Iter(", "(?<done>^.*?Iter\\((?:val|test)\\) \\[ ?" WHOLE "/" WHOLE "\\])",
                    "06/02 08:21:02 - mmengine - INFO - Iter(val) [310/310]    aAcc: 91.2000  mIoU: 61.3100"},
      .is_eval = true},
+    {.signature =
+         {"score threshold: ", "prediction score threshold: ",
+          "06/02 08:21:02 - mmengine - INFO - prediction score threshold: 0.80, recall: 0.0120, precision: 0.9100, hmean: 0.0237"},
+     .holds_no_series = true},
     {.read = NULL},
 };
 

@@ -18,4 +18,5 @@ const struct format tqdm_format = {
     .summary = "tqdm bars with values in the description or the postfix",
     .sample = "Epoch 2:  60%|######    | 30/50 [00:09<00:06,  3.10it/s, loss=0.388, lr=0.001]",
     .bars = bars,
+    .holds_own_text = true,
 };

@@ -32,7 +32,10 @@ void header_free(struct header *header)
 struct header *header_copy(const struct header *header)
 {
     struct header *copy = xcalloc(1, sizeof *copy);
-    *copy = (struct header){.format = header->format, .is_eval = header->is_eval, .key = header->key};
+    *copy = (struct header){.format = header->format,
+                            .is_eval = header->is_eval,
+                            .is_pasted = header->is_pasted,
+                            .key = header->key};
     for (size_t i = 0; i < header->count; i++)
         APPEND(copy->names, copy->count, xstrdup(header->names[i]));
     return copy;
@@ -85,7 +88,7 @@ struct header *header_read(const struct draft *draft)
     struct header *header = xcalloc(1, sizeof *header);
     for (const char *p = label ? strchr(label, ' ') : draft->text; *(p += strspn(p, RULES));)
         p = take_column_name(p, header);
-    header->is_eval = label != NULL;
+    header->is_eval = header->is_pasted = label != NULL;
     for (size_t i = 0; i < header->count; i++)
         header->key = header->key * 31 + span_hash(span_of(header->names[i]));
     if (describe_header(header))
@@ -107,7 +110,8 @@ struct row *row_read(const struct draft *draft)
 {
     const char *label = strstr(draft->text, "copypaste: ");
     const char *p = label ? strchr(label, ' ') : draft->text;
-    struct row row = {.is_labelled = strncmp(p, "all ", 4) == 0, .frame = *draft->plan};
+    struct row row = {
+        .is_labelled = strncmp(p, "all ", 4) == 0, .is_pasted = label != NULL, .frame = *draft->plan};
     p += row.is_labelled ? 4 : 0;
     while (is_token(*(p += strspn(p, RULES ":")))) {
         struct row_cell cell = {is_number(*p) ? draft->slots[p - draft->text] : NO_SLOT, NO_SLOT, ""};
@@ -152,7 +156,7 @@ static bool has_field(const struct plan *plan, const char *name)
 
 struct plan *row_plan(struct row *row, const struct header *header, const struct parse_options *options)
 {
-    if (!header || row->count + row->is_labelled != header->count ||
+    if (!header || row->count + row->is_labelled != header->count || row->is_pasted != header->is_pasted ||
         row->is_labelled != (strncasecmp(header->names[0], "class", 5) == 0))
         return NULL;
     if (row->plan && row->header_key == header->key)

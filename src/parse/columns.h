@@ -8,6 +8,7 @@ struct header {
     size_t count;
     const struct format *format;
     bool is_eval;
+    bool is_pasted; /* after detectron2's `copypaste:`, as its rows must be */
     uint64_t key;
 };
 
@@ -17,6 +18,7 @@ struct row {
         char unit[4];
     } * cells;
     size_t count;
+    bool is_pasted;
     bool is_labelled;  /* starts with `all`, which stands in the first column */
     struct plan frame; /* the bar that the row is drawn on, if any; it has no fields */
 

@@ -33,6 +33,23 @@ static bool is_another_round(const struct counters *counters, const struct count
     return kind == COUNTER_BATCH || (ran_out && kind != COUNTER_GLOBAL_STEP) || counters->restarts;
 }
 
+bool counters_evaluate(struct counters *counters, const struct counts *now, bool is_announced,
+                       bool follows_eval)
+{
+    const struct counts *last = &counters->last;
+    bool goes_on = follows_eval && counters->eval.step_total != 0 && now->step >= counters->eval.step &&
+                   same_value(now->step_total, counters->eval.step_total) &&
+                   same_value(now->context_epoch, counters->eval.context_epoch);
+    bool starts_over = now->step < last->step && now->context_epoch == last->context_epoch;
+    bool has_own_length = fabs(now->step_total - last->step_total) > 0;
+    bool ran_out = last->step + fmax(counters->stride, last->step_total / 10) >= last->step_total;
+    bool begins = counters->records == 0 ? is_announced
+                  : is_announced         ? starts_over && (has_own_length || !isnan(now->epoch))
+                                         : starts_over && has_own_length && ran_out;
+    counters->eval = goes_on || begins ? *now : (struct counts){0};
+    return goes_on || begins;
+}
+
 static void wrap(struct counters *counters, double epochs_passed)
 {
     const struct counts *last = &counters->last;
@@ -49,6 +66,9 @@ static enum movement move_step(struct counters *counters, const struct counts *n
     double epochs_passed = now->context_epoch == last->context_epoch
                                ? 0
                                : floor(now->context_epoch) - floor(last->context_epoch);
+    /* Where an epoch is named only at its end, the first has no number. */
+    if (now->step < last->step && isnan(last->context_epoch) && !isnan(now->context_epoch))
+        epochs_passed = 1;
     if (now->step > last->step && !(epochs_passed > 0 && counters->restarts && !is_bar)) {
         counters->is_global |=
             epochs_passed > 0 && !is_bar && counters->records > 1 && !counters->restarts &&

@@ -14,12 +14,14 @@ struct counts {
 struct counters {
     uint64_t key;
     uint64_t records;
+    uint64_t last_names; /* the stepless key of the last line */
     struct counts last;
     double first_step, first_epoch;
     double offset; /* steps in the epochs before this one, if the step restarts */
     double stride; /* between the last two steps */
     double progress;
-    bool restarts; /* the step starts again each epoch */
+    struct counts eval; /* of the last line of this kind that belonged to an evaluation */
+    bool restarts;      /* the step starts again each epoch */
     bool is_global;
     bool is_shared; /* several ranks print it with no prefix, so it may step back a little */
 };
@@ -34,6 +36,14 @@ enum movement {
 /* `is_bar`: a count that falls is then always a new round of the bar. */
 enum movement counters_move(struct counters *counters, const struct counts *now, enum counter_kind kind,
                             bool is_bar);
+
+/*
+ * Many scripts print an evaluation's batches just as they print training's. True if `now` counts those.
+ * `is_announced`: a line such as `Validating` came just before. `follows_eval`: any line of an evaluation
+ * did.
+ */
+bool counters_evaluate(struct counters *counters, const struct counts *now, bool is_announced,
+                       bool follows_eval);
 
 static inline bool same_value(double a, double b)
 {

@@ -53,8 +53,9 @@ static const char *back_over_separator(const char *start, const char *end, struc
     static const struct {
         const char *text;
         bool is_explicit;
-    } separators[] = {{":", true},    {"=", true},   {"->", true},   {"=>", true}, {" is", true},
-                      {" was", true}, {" #", false}, {" of", false}, {" -", false}};
+    } separators[] = {{":", true},   {"=", true},    {"->", true}, {"=>", true},
+                      {" is", true}, {" was", true}, {"为", true}, {"是", true},
+                      {" #", false}, {" of", false}, {" -", false}};
     if (ends_with(start, end, "',") && memmem(start, (size_t)(end - start), "('", 2)) {
         label->is_explicit = true; /* `('loss', 0.41)` */
         return end - 2;
@@ -64,7 +65,9 @@ static const char *back_over_separator(const char *start, const char *end, struc
             continue;
         label->is_explicit |= separators[i].is_explicit;
         end = back_over(start, end - strlen(separators[i].text), " :=");
-        return back_over(start, end - (ends_with(start, end, " is") ? 3 : 0), "'\"");
+        bool says_is =
+            ends_with(start, end, " is") || ends_with(start, end, "为") || ends_with(start, end, "是");
+        return back_over(start, end - (says_is ? strlen(" is") : 0), "'\""); /* all three are as long */
     }
     return end;
 }
@@ -166,6 +169,8 @@ struct label label_before(struct span gap)
     const char *start = gap.start;
     const char *end = back_over_wrappers(start, start + gap.length, &label);
     end = back_over_separator(start, end, &label);
+    if (ends_with(start, end, " is better)") && opening_bracket(start, end))
+        end = opening_bracket(start, end);
     end = back_over(start, end, " .");
 
     const char *name = back_over_word(start, end);
@@ -191,6 +196,6 @@ struct label label_before(struct span gap)
         word_count > MOST_NAME_WORDS ||
         (!label.is_explicit && words_end(&words, "in|at|after|for|to|of|over|with|than|about|number|")) ||
         (word_count > 1 && words_have(&words, "to|from|by|is|was|be|will|not|has|have|are|than|as|if|"
-                                              "using|saving|saved|loading|loaded|setting|reached|"));
+                                              "using|save|saving|saved|loading|loaded|setting|reached|"));
     return label;
 }

@@ -17,17 +17,20 @@ static bool holds(const struct words *words, const char *text)
 
 static enum counter_kind counter_by_words(const struct words *words)
 {
-    if (words_are(words, "rank|global rank|local rank|"))
+    if (words_are(words, "rank|rank id|global rank|local rank|"))
         return COUNTER_RANK;
-    if (words_end(words,
-                  "global step|global steps|num updates|total it|global iter|gstep|global step max steps|"))
+    if (words_end(
+            words,
+            "global step|global steps|num updates|total it|global iter|gstep|global step max steps|acc iter|"))
         return COUNTER_GLOBAL_STEP;
     if (words_have(words,
                    "best|max|total|num|number|per|warmup|skipped|nan|micro|last|from|to|every|time|loss|"
-                   "acc|sec|s|ms|timing|accumulation|save|saved|"))
+                   "acc|sec|s|ms|timing|accumulation|save|saved|local epoch|"))
         return COUNTER_NONE;
     if (words_end(words, "epoch|epoch idx|epoch id|轮|轮次|") ||
-        words_are(words, "ep|epo|train ep|epochs|e|epoch train|epoch val|epoch test|round|pass|"))
+        words_are(
+            words,
+            "ep|epo|train ep|epochs|e|epoch train|epoch val|epoch test|round|global round|round number|pass|"))
         return COUNTER_EPOCH;
     if (words_end(words, "batch|batch id|batch idx|batch index|minibatch|批次|") ||
         words_are(words, "batches|"))
@@ -42,7 +45,7 @@ bool phase_named(const struct words *words, enum phase *phase)
 {
     bool leads_pair = words_have(words, "train val|train valid|train test|"); /* `loss (train/val) 0.4/0.5` */
     if (!leads_pair && (words_have(words, EVAL_WORDS) || holds(words, "验证") || holds(words, "测试") ||
-                        holds(words, " valloss")))
+                        words_have(words, "vloss|vacc|")))
         *phase = PHASE_EVAL;
     else if (words_have(words, TRAIN_WORDS) || holds(words, "训练"))
         *phase = PHASE_TRAIN;
@@ -58,6 +61,8 @@ bool names_only_phase(const struct words *words)
 
 bool names_setting(const struct words *words)
 {
+    if (words_end(words, "dice coef|dice coeff|dice coefficient|"))
+        return false;
     return words_end(words,
                      "weight|weights|w|coef|coeff|coefficient|lambda|factor|threshold|thresh|thres|thr|t|"
                      "decay|momentum|eps|epsilon|interval|freq|frequency|every|patience|gamma|alpha|beta|"
@@ -84,7 +89,8 @@ static bool is_loss(const struct words *words)
 {
     if (holds(words, "loss"))
         return !words_have(words, "gloss|lossless|ppl|");
-    bool is_abbreviated = strncmp(words->text, " l ", 3) == 0 && is_letter(words->text[3]); /* `l_pix` */
+    bool is_abbreviated = strncmp(words->text, " l ", 3) == 0 && is_letter(words->text[3]) &&
+                          !words_are(words, "l r|"); /* `l_pix` */
     return is_abbreviated || is_gan_term(words) || holds(words, "损失") ||
            words_have(words, "nll|xent|crossentropy|cross entropy|") ||
            (words_have(words, LOSS_TERMS) &&
@@ -114,7 +120,9 @@ static struct meaning score_meaning(const struct words *words)
     struct meaning meaning = {.role = ROLE_SCORE};
     if (words_have(words, "cardinality|code perplexity|prob perplexity|"))
         return (struct meaning){0};
-    if (words_have(words, "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|") ||
+    if (words_have(
+            words,
+            "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|mape|niqe|") ||
         holds(words, "困惑度"))
         meaning.traits = TRAIT_LOWER_IS_BETTER;
     else if (words_have(words, "reward|rewards|return|"))
@@ -122,7 +130,7 @@ static struct meaning score_meaning(const struct words *words)
     else if (
         !words_have(
             words,
-            "acc|accuracy|accuracies|accu|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
+            "acc|accuracy|accuracies|accu|accy|accurancy|vacc|oacc|mean iu|rank 1|rank 5|hits|hit|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
             "dice|mdice|dsc|jaccard|macc|aacc|f 1|maxf|auc|auroc|em|anls|hella swag|hellaswag|meteor|chrf|"
             "sensitivity|specificity|spearman|pearson|"
             "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact|score|"
@@ -136,8 +144,10 @@ static struct meaning score_meaning(const struct words *words)
 enum counter_kind counter_named(const struct words *words)
 {
     enum counter_kind kind = counter_by_words(words);
-    return kind != COUNTER_NONE && words->count > 1 && score_meaning(words).role == ROLE_SCORE ? COUNTER_NONE
-                                                                                               : kind;
+    return kind != COUNTER_NONE && kind != COUNTER_GLOBAL_STEP && words->count > 1 &&
+                   score_meaning(words).role == ROLE_SCORE
+               ? COUNTER_NONE
+               : kind;
 }
 
 static struct meaning memory_meaning(const struct words *words)
@@ -186,7 +196,7 @@ static struct meaning time_meaning(const struct words *words, const struct words
     if (words_have(words, "sum|total|epoch|time steps|time step|") ||
         (words_have(words, "elapsed|") && !words_have(words, "per|")))
         return meaning;
-    if (words_are(words, "data|data t|") ||
+    if (words_are(words, "data|data t|dt data|") ||
         (timed && words_have(words, "data|reader|loader|dataloader|load|io|")))
         meaning.role = ROLE_DATA_TIME;
     else if (timed && words_have(words, "compute|fwd|forward|bwd|backward|"))
@@ -195,9 +205,9 @@ static struct meaning time_meaning(const struct words *words, const struct words
               words_within(words,
                            STEP_WORDS TIME_WORDS MEAN_WORDS TRAIN_WORDS "per|each|elapsed|perf|last|")) ||
              (words_end(unit, STEP_WORDS) && words_have(unit, TIME_WORDS)) ||
-             words_are(words, "dt|batch|batch t|batchtime|last time|"))
+             words_are(words, "dt|bt|batch|batch t|batchtime|last time|"))
         meaning.role = ROLE_STEP_TIME;
-    else if (words_are(words, "time|timer|took|cost time|time cost|time s|time ms|耗时|用时|"))
+    else if (words_are(words, "time|timer|took|elapse|cost time|time cost|time s|time ms|耗时|用时|"))
         meaning = (struct meaning){ROLE_STEP_TIME, SMOOTHING_INSTANT, TRAIT_MAYBE_INTERVAL, meaning.scale};
     return meaning;
 }
@@ -222,7 +232,7 @@ static struct meaning classify(const struct words *words, const struct words *un
     if (words_have(words, "grad norm|gradient norm|gnorm|gradnorm|grads norm|g norm|") ||
         words_are(words, "norm|grad|"))
         return (struct meaning){.role = words_have(words, "clip|") ? ROLE_OTHER : ROLE_GRADIENT_NORM};
-    if ((words_have(words, "lr|lrs|learning rate|") || holds(words, "学习率")) && !is_loss(words))
+    if ((words_have(words, "lr|lrs|l r|learning rate|") || holds(words, "学习率")) && !is_loss(words))
         return (struct meaning){.role = words_end(words, "decay|mult|scale|factor|min lr|lr min|")
                                             ? ROLE_OTHER
                                             : ROLE_LEARNING_RATE};
@@ -232,10 +242,11 @@ static struct meaning classify(const struct words *words, const struct words *un
         return rate_meaning(words, unit);
     if ((time.role != ROLE_OTHER || time.traits) && !holds(words, "loss"))
         return time;
-    if (words_have(words, "mem|memory|rss|ram|vram|gb free|gpumem|显存|内存|") && !is_loss(words))
+    if (words_have(words, "mem|memory|rss|ram|vram|gb free|gpumem|显存|内存|") && !is_loss(words) &&
+        (unit->count > 0 || !words_have(words, "acc|size|len|length|buffer|replay|bank|")))
         return memory_meaning(words);
-    if (words_end(words,
-                  "weight|weights|coef|coeff|lambda|threshold|thresh|std|var|count|epoch id|scaler|") ||
+    if (words_end(words, "weight|weights|lambda|threshold|thresh|std|var|count|epoch id|scaler|") ||
+        (words_end(words, "coef|coeff|") && !words_have(words, "dice|jaccard|iou|")) ||
         words_have(words, "time|timing|runtime|"))
         return count_meaning(words);
     if (is_loss(words))

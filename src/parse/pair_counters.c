@@ -31,6 +31,7 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
     scan->subject = subject.length > 0 ? subject : scan->subject;
     pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
     scan->draft->names_counter |= kind != COUNTER_RANK;
+    plan->assigns_epoch |= kind == COUNTER_EPOCH && label.is_explicit && !value.total;
     scan->draft->settings += words_are(&words, "epochs|") && !value.total;
     if (words_are(&words, "epoch iter|epoch step|") && value.total) {
         plan_offer_counter(plan, COUNTER_EPOCH, (struct counter){counter.slot, NO_SLOT}, counted);

@@ -160,7 +160,8 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
         return end;
     draft->settings += names_setting(&words);
     struct meaning meaning = meaning_of(&words, unit);
-    if (words_are(&words, "total|") && *value.token == TOKEN_WHOLE && !scan->lists_losses)
+    if ((words_are(&words, "total|") || (words_end(&words, "cost|") && meaning.role == ROLE_LOSS)) &&
+        *value.token == TOKEN_WHOLE && !scan->lists_losses)
         return NULL;
     bool is_known = meaning.role != ROLE_OTHER || meaning.traits;
     bool is_whole = *value.token == TOKEN_WHOLE;
@@ -181,8 +182,12 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
     scan->lists_losses &= draft->plan->field_count > 1 || !(meaning.traits & TRAIT_TOTAL);
     if (scan->lists_losses && !is_known && !is_whole)
         field->meaning.role = ROLE_LOSS;
-    if (draft->plan->field_count > 1 && names_only_phase(&words) && is_judged(field[-1].meaning.role))
-        field->meaning = field[-1].meaning; /* `loss train 0.4 valid 0.5` */
+    /* `loss train 0.4 valid 0.5`, but in `Loss: 0.4, Train: 81%` a new measure begins. */
+    if (names_only_phase(&words) && span_is(unit, "%"))
+        field->meaning.role = ROLE_SCORE;
+    else if (draft->plan->field_count > 1 && names_only_phase(&words) && is_judged(field[-1].meaning.role) &&
+             field->phase == PHASE_EVAL)
+        field->meaning = field[-1].meaning;
     return take_bracket(scan, field, end);
 }
 
@@ -209,8 +214,11 @@ static const char *take_number(struct scan *scan, struct span gap)
     const char *end = take_any_counter(scan, gap, label, value);
     if (end)
         return end;
-    if (*value.token == TOKEN_WHOLE && !label.is_explicit && subject_of(label.name).length > 0) {
-        scan->subject = subject_of(label.name);
+    /* `accuracy on the 500 test images: 0.9` and `loss of 80 batches: 0.4` */
+    bool counts_things = *value.token == TOKEN_WHOLE && !label.is_explicit && label.name.length > 0;
+    struct span phrase = {label.name.start, counts_things ? (size_t)(value.token - label.name.start) : 0};
+    if (counts_things && subject_of(phrase).length > 0) {
+        scan->subject = subject_of(phrase);
         scan->is_mid_sentence = true;
         return value.end;
     }

@@ -114,6 +114,17 @@ static bool has_role(const struct plan *plan, enum role role)
     return false;
 }
 
+/* `val_loss: 0.5, acc: 0.7` */
+static bool has_only_eval_losses(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const struct field *field = &plan->fields[i];
+        if (field->phase == PHASE_TRAIN && (field->phase_stated || field->meaning.role == ROLE_LOSS))
+            return false;
+    }
+    return plan->bar.kind == BAR_NONE && has_role(plan, ROLE_LOSS);
+}
+
 /* A score beside a loss or a step belongs to training; one that stands alone comes from an evaluation. */
 static void settle_phases(struct plan *plan)
 {
@@ -122,17 +133,28 @@ static void settle_phases(struct plan *plan)
     bool names_eval = false;
     for (size_t i = 0; i < plan->field_count; i++)
         names_eval |= plan->fields[i].phase_stated && plan->fields[i].phase == PHASE_EVAL;
+    bool only_evaluates = names_eval && has_only_eval_losses(plan);
+
+    bool is_framework_eval =
+        plan->phase == PHASE_EVAL && plan->format != &generic_format && !plan->format->only_a_prefix;
 
     const struct field *leader = NULL; /* `Val Loss: 1.2, Acc: 0.5`: the phase word covers what follows */
     bool names_training = false;
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
-        if (field->phase_stated) {
+        if (is_framework_eval) {
+            field->phase = PHASE_EVAL; /* `IoU.train` is of the class of trains */
+            field->phase_stated = true;
+        } else if (field->phase_stated) {
             bool leads = strchr(field->name, ' ') || (names_training && field->phase == PHASE_EVAL);
             leader = leads ? field : NULL;
             names_training |= field->phase == PHASE_TRAIN;
         } else if (leader && is_judged(field->meaning.role)) {
             field->phase = leader->phase;
+            field->phase_stated = true;
+        } else if (only_evaluates && field->meaning.role != ROLE_OTHER &&
+                   field->meaning.role != ROLE_LEARNING_RATE) {
+            field->phase = PHASE_EVAL;
             field->phase_stated = true;
         } else if (plan->phase_stated || names_eval) {
             field->phase = plan->phase;
@@ -175,6 +197,22 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
             double scale = scale_as(field, known->role);
             *meaning = (struct meaning){known->role, known->smoothing, known->traits, scale};
         }
+    }
+}
+
+/* A bare `data` is a time only beside another; in `loss 0.4 data 0.3 physics 0.1` it is a term of the loss.
+ */
+static void settle_bare_times(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->field_count; i++) {
+        struct field *field = &plan->fields[i];
+        bool follows_time = i > 0 && field[-1].meaning.role == ROLE_STEP_TIME;
+        bool precedes_time = i + 1 < plan->field_count && field[1].meaning.role == ROLE_STEP_TIME;
+        if (follows_time && strcmp(field->name, "DT") == 0)
+            field->meaning.role = ROLE_DATA_TIME;
+        else if (strcasecmp(field->name, "data") == 0 && !follows_time && !precedes_time && !field->unit &&
+                 field->bracket_slot == NO_SLOT)
+            field->meaning.role = ROLE_OTHER;
     }
 }
 
@@ -226,6 +264,7 @@ void plan_finish(struct plan *plan, const struct parse_options *options)
         drop_repeated_names(plan);
     if (plan->field_count > 0)
         plan->stepless_key = plan->counter_key * 31 + span_hash(span_of(plan->fields[0].name));
+    settle_bare_times(plan);
     bool times_data = has_role(plan, ROLE_DATA_TIME);
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];

@@ -68,6 +68,8 @@ struct plan {
     enum phase phase;
     bool phase_stated;
     bool trains;        /* some field is of the training phase */
+    bool may_evaluate;  /* nothing on the line says that it trains, so the lines before it decide */
+    bool assigns_epoch; /* `epoch: 100` or `epoch=100`, as a setting would be */
     bool sums_up_epoch; /* see struct line_pattern */
     bool continues;     /* a wrapped bar's text goes on in the next line */
     struct bar bar;

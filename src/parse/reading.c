@@ -148,6 +148,25 @@ static void strike_logger(struct draft *draft)
         draft_strike(draft, (struct span){draft->text, (size_t)(level - draft->text)});
 }
 
+/* In loguru's `module:train_epoch:88 - `, the number is a line's. */
+static void strike_source_line(struct draft *draft)
+{
+    const char *number = strstr(draft->text, ":\x01 - ");
+    const char *name = number;
+    while (name && name > draft->text && is_word_byte(name[-1]))
+        name--;
+    if (name != number && name[-1] == ':' && is_word_byte(name[-2]) && strstr(draft->text, "INFO"))
+        draft_strike(draft, (struct span){number, 2});
+}
+
+/* `| loss | 0.41 |`, a row of a table with two columns, is a pair. */
+static void join_cells(struct draft *draft)
+{
+    char *rule = draft->text[0] == '|' ? strchr(draft->text + 1, '|') : NULL;
+    if (rule && rule[1] == ' ' && is_number(rule[2]) && strcmp(rule + 3, " |") == 0)
+        *rule = ':';
+}
+
 static unsigned likeness_of(const struct draft *draft)
 {
     unsigned decimals = 0;
@@ -174,7 +193,9 @@ static size_t read_record(struct reader *reader, struct reading *reading, struct
     if (recognise(reader, draft)) {
         unsigned likeness = is_bar ? 0 : likeness_of(draft);
         reading->likeness = likeness > reading->likeness ? likeness : reading->likeness;
+        strike_source_line(draft);
         strike_logger(draft);
+        join_cells(draft);
         scan_pairs(draft);
         weigh_trust(draft);
         if (is_bar)

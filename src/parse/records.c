@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "formats/format.h"
+#include "parse/evaluations.h"
 #include "parse/prefix.h"
 #include "parse/track.h"
 
 enum {
-    NEARBY_LINES = 3,
     /* Settings are round, like 0.05 or 2.5; a measured loss has more digits. */
     PRECISE_EXPONENT = -3,
 };
@@ -106,10 +106,26 @@ static void time_steps(struct recorder *recorder, struct track *track, const str
     track->clock = (struct anchor){at->time, at->progress, true};
 }
 
+/* Before any training, `epoch: 100` says how many there will be. */
+static bool is_planned_epoch(const struct track *track, const struct plan *plan, const struct token *tokens)
+{
+    if (track->row->records > 0 || !plan->assigns_epoch || plan->step_kind > COUNTER_BATCH)
+        return false;
+    double epoch = tokens[plan->epoch.slot].value;
+    if (epoch <= 1 || fabs(epoch - track->at.epoch) > 0)
+        return false;
+    for (size_t i = 0; i < plan->field_count; i++)
+        if (!plan->fields[i].is_whole && plan->fields[i].meaning.role != ROLE_LEARNING_RATE)
+            return false;
+    return true;
+}
+
 static bool is_believed(struct recorder *recorder, const struct track *track, const struct line *line,
                         const struct plan *plan, const struct token *tokens)
 {
     bool is_near = track->last_line > 0 && line->number - track->last_line <= NEARBY_LINES;
+    if (is_planned_epoch(track, plan, tokens))
+        return false;
     if (plan->trust == TRUST_FULL || is_near)
         return true;
     for (size_t i = 0; i < plan->field_count; i++) {
@@ -136,7 +152,7 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
 {
     struct track *track = recorder_track(recorder, rank);
     struct counts counts = counts_of(track, plan, tokens);
-    if (plan_has_counter(plan))
+    if (plan_has_counter(plan) && !is_planned_epoch(track, plan, tokens))
         track->last_line = line->number;
     if (plan->phase_stated && plan->phase == PHASE_EVAL) {
         track->last_eval_line = line->number;
@@ -153,6 +169,10 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
         track->last_line = line->number;
         counters_move(counters_for(track, ~plan->counter_key), &counts, COUNTER_NONE, false);
     }
+    if (counts.epoch_total == 1) {
+        write_draw(recorder, track);
+        track->draw.key = 0; /* under each `Epoch 1/1` is a new bar, however like the last */
+    }
     track->last_heading_line = line->number;
     if (!isnan(counts.epoch))
         track->at.epoch = counts.epoch;
@@ -160,39 +180,6 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
         track->row->epoch_total = counts.epoch_total;
     if (plan->step.slot != NO_SLOT && !track->row->counts_steps && !isnan(count_at(tokens, plan->step.slot)))
         track->at.step = (int64_t)tokens[plan->step.slot].value;
-}
-
-static void record_evaluation(struct recorder *recorder, struct track *track, const struct line *line,
-                              struct plan *plan, const struct token *tokens)
-{
-    struct counts counts = counts_of(track, plan, tokens);
-    struct line own = *line;
-    own.rank = track->row->rank;
-    struct where at = recorder_where(recorder, &own);
-    at.time = line->time;
-    at.epoch = isnan(counts.epoch) ? at.epoch : counts.epoch;
-    /* `Test: [3/48]` counts the evaluation's own batches; `step 500: val loss` says where training is. */
-    bool counts_batches = plan->phase == PHASE_EVAL &&
-                          (plan->step_kind == COUNTER_BATCH || counts.step_total > 0) &&
-                          counts.step_total != track->row->step_total;
-    if (!isnan(counts.step) && !counts_batches) {
-        at.step = (int64_t)counts.step;
-        if (!recorder->trainer || (!track->row->steps_restart && track->row->counts_steps))
-            at.progress = fmax(at.progress, counts.step);
-    } else if (!recorder->trainer) {
-        at.progress = isnan(counts.epoch) ? (double)track->row->eval_records : counts.epoch;
-    }
-    const struct where *last = &track->row->last_eval;
-    bool same_place =
-        at.step == last->step && same_value(at.epoch, last->epoch) && line->number - last->line <= 1;
-    if (same_place && (track->logs_twice || (plan_has_counter(plan) && !counts_batches)) &&
-        repeats_last(recorder, track, plan, tokens))
-        return;
-    note_evaluation(track, &at);
-    recorder->last_record_line = line->number;
-    if (plan->phase_stated && plan->phase == PHASE_EVAL)
-        track->last_eval_line = line->number;
-    write_fields(recorder, track, plan, tokens, &at, true);
 }
 
 /* Trainers that print no step lean on a bar, which they draw just before the line. */
@@ -232,9 +219,10 @@ static bool is_repeat(struct recorder *recorder, struct track *track, const stru
     bool has_step = !isnan(counters->last.step);
     bool is_next_line = line->number - last.line <= 1;
     /* With no step to go by, the first two lines show whether a log prints each one twice. */
-    bool may_repeat =
-        has_step || (is_next_line &&
-                     (track->logs_twice || (outlet->series->count == 1 && has_measured_value(plan, tokens))));
+    bool is_doubled_block = track->logs_twice && track->logs_steps && last.step == track->at.step;
+    bool may_repeat = has_step || is_doubled_block ||
+                      (is_next_line && (track->logs_twice ||
+                                        (outlet->series->count == 1 && has_measured_value(plan, tokens))));
     if (may_repeat && repeats_last(recorder, track, plan, tokens)) {
         track->logs_twice |= is_next_line;
         return true;
@@ -272,7 +260,11 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     struct track *track = recorder_track(recorder, rank);
     struct counts counts = counts_of(track, plan, tokens);
     struct counters *counters = counters_for(track, key_of(plan));
-    enum movement movement = counters_move(counters, &counts, plan->step_kind, false);
+    /* A second loop within an epoch, with other metrics, counts its steps anew. */
+    bool is_other_loop = counts.epoch == counters->last.epoch && counters->last_names != plan->stepless_key &&
+                         counts.step < counters->last.step;
+    counters->last_names = plan->stepless_key;
+    enum movement movement = counters_move(counters, &counts, plan->step_kind, is_other_loop);
     if (movement == MOVED_BACK_TO_START && isnan(counts.epoch) && is_outnumbered(track, counters)) {
         *counters = (struct counters){.key = counters->key};
         movement = counters_move(counters, &counts, plan->step_kind, false);
@@ -313,6 +305,24 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     write_fields(recorder, track, plan, tokens, &at, false);
 }
 
+/* Two kinds of bar look like training's: an evaluation's, and one over epochs that names its own count. */
+static void record_bar(struct recorder *recorder, struct track *track, const struct line *line,
+                       struct plan *plan, const struct token *tokens)
+{
+    bool evaluates = plan->may_evaluate && continues_evaluation(recorder, track, line, plan, tokens);
+    bool counts_epochs = !track->row->steps_restart && plan->epoch.slot != NO_SLOT &&
+                         plan->step.slot != NO_SLOT &&
+                         fabs(tokens[plan->step.slot].value - tokens[plan->epoch.slot].value) <= 1;
+    if (!evaluates && !counts_epochs) {
+        record_draw(recorder, line, plan, tokens);
+        return;
+    }
+    struct plan meant = *plan;
+    meant.bar.kind = evaluates ? BAR_EVAL : plan->bar.kind;
+    meant.bar.counts_batches = false;
+    record_draw(recorder, line, &meant, tokens);
+}
+
 static int rank_of(const struct line *line, const struct plan *plan, const struct token *tokens)
 {
     if (plan->rank_slot == NO_SLOT || line->rank_source == RANK_FROM_GLOBAL)
@@ -337,18 +347,15 @@ void record(struct recorder *recorder, const struct line *line, struct plan *pla
         (plan->field_count > 0 || plan->bar.kind == BAR_TRAIN))
         store_format(recorder->store, plan->format);
     if (plan->bar.kind != BAR_NONE) {
-        record_draw(recorder, line, plan, tokens);
+        record_bar(recorder, track, line, plan, tokens);
         return;
     }
-    bool has_counter = plan_has_counter(plan);
-    if (!has_counter && track->draw.wraps_at == line->number && line->number > 0) {
+    if (!plan_has_counter(plan) && track->draw.wraps_at == line->number && line->number > 0) {
         extend_draw(recorder, track, plan, tokens);
         return;
     }
     write_draw(recorder, track);
-    bool follows_eval = !has_counter && !plan->phase_stated && !plan->fields[0].phase_stated &&
-                        track->last_eval_line > 0 && line->number - track->last_eval_line <= 1 &&
-                        !known_outlet(recorder, track, &plan->fields[0]);
+    bool follows_eval = continues_evaluation(recorder, track, line, plan, tokens);
     if (follows_eval)
         track->last_eval_line = line->number;
     if (follows_eval || !plan->trains)

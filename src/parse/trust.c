@@ -88,7 +88,10 @@ static enum trust trust_in_counters(const struct draft *draft, const struct word
     bool starts_epoch = plan->epoch.slot != NO_SLOT && draft->stray_words <= 1 &&
                         words_have(heading, "start|starting|begin|beginning|training|") &&
                         !words_have(heading, "from|");
-    return is_named && (is_bare || starts_epoch) ? TRUST_HEADING : TRUST_NONE;
+    bool starts_evaluation = plan->phase_stated && plan->phase == PHASE_EVAL && draft->stray_words <= 1 &&
+                             draft->settings == 0 && !words_have(heading, "every|per|each|next|");
+    bool is_key = draft->text[0] == '"' || draft->text[0] == '\''; /* in a dump of settings or results */
+    return is_named && !is_key && (is_bare || starts_epoch || starts_evaluation) ? TRUST_HEADING : TRUST_NONE;
 }
 
 static enum trust trust_in(const struct draft *draft)
@@ -130,6 +133,14 @@ static enum trust trust_in(const struct draft *draft)
     return is_clear ? TRUST_NEARBY : TRUST_NONE;
 }
 
+static bool is_silent_on_phase(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->field_count; i++)
+        if (plan->fields[i].phase_stated || plan->fields[i].meaning.role == ROLE_LEARNING_RATE)
+            return false;
+    return !plan->phase_stated && tally_fields(plan).judged > 0;
+}
+
 void weigh_trust(struct draft *draft)
 {
     struct plan *plan = draft->plan;
@@ -137,6 +148,7 @@ void weigh_trust(struct draft *draft)
         read_heading_phase(draft);
     bool is_recognised = plan->format != &generic_format && !plan->format->only_a_prefix;
     plan->trust = is_recognised && plan->field_count > 0 ? TRUST_FULL : trust_in(draft);
+    plan->may_evaluate = (!is_recognised || plan->format->holds_own_text) && is_silent_on_phase(plan);
     /* `Best accuracy 0.9 at epoch 3` does not say where training is. */
     if (!is_recognised && plan->field_count > 0 && tally_fields(plan).peaks == plan->field_count) {
         plan->step = plan->epoch = (struct counter){NO_SLOT, NO_SLOT};

@@ -1,5 +1,8 @@
 #include "parse/words.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "base/vector.h"
 
 static bool is_upper(char c)
@@ -12,11 +15,24 @@ static bool is_lower(char c)
     return c >= 'a' && c <= 'z';
 }
 
+/* `testloss` and `valacc` */
+static bool follows_glued_phase(struct span name, size_t i)
+{
+    static const char *const phases[] = {"train", "test", "valid", "val"};
+    struct span rest = {name.start + i, name.length - i};
+    for (size_t j = 0; j < COUNT_OF(phases) && (span_starts(rest, "loss") || span_starts(rest, "acc")); j++)
+        if (strlen(phases[j]) == i && strncasecmp(name.start, phases[j], i) == 0)
+            return true;
+    return false;
+}
+
 /* `CELoss` and `lossScale` are two words each, `top1` is `top 1`; `mAP`, `mIoU` and `GiB` are one. */
 static bool splits_before(struct span name, size_t i)
 {
     const char *p = name.start + i;
     if (is_digit(p[-1]) != is_digit(p[0]) || ((p[-1] ^ p[0]) & 0x80))
+        return true;
+    if ((p[0] == 'l' || p[0] == 'a') && follows_glued_phase(name, i))
         return true;
     return is_upper(p[0]) && i + 1 < name.length && is_lower(p[1]) &&
            !(i + 2 < name.length && is_upper(p[2]) && is_letter(p[-1]));

@@ -48,8 +48,39 @@ class Structure(CommandTest):
         self.assertEqual(self.column((steps([200, 400]) + "Training finished\n") * 2, "launch"), list("1122"))
 
     def test_a_rare_line_that_counts_by_itself_starts_no_launch(self):
-        log = "".join(steps(range(n, n + 10)) + f"probe iter {50 - n} acc: 0.512\n[ 0 {50 - n} 61 5]]\n" for n in (1, 11, 21))
+        log = "".join(steps(range(n, n + 10)) + f"probe iter {50 - n} acc: 0.512\n[ 0 {50 - n} 61 5]]\n"
+                      for n in (1, 11, 21))
         self.assertEqual(self.report(log)["launches"], 1)
+
+    def test_steps_start_over_quietly_where_an_epoch_is_named_only_at_its_end(self):
+        log = "".join(f"iter 10 loss 0.{n}51\niter 20 loss 0.{n}42\nEpoch {n} took 9.5 s\n" for n in (1, 2, 3))
+        self.assertEqual(self.report(log)["launches"], 1)
+
+    def test_a_second_loop_within_an_epoch_starts_no_launch(self):
+        log = "".join(f"epoch {epoch} step {n} {name} 0.{n}12\n"
+                      for epoch in (1, 2) for name in ("coder_loss", "probe_loss") for n in (1, 2, 3))
+        self.assertEqual(self.report(log)["launches"], 1)
+
+    def test_epochs_in_a_closing_dump_start_no_launch(self):
+        log = "Epoch 1 loss 0.912\nEpoch 2 loss 0.812\n" + '{\n  "epoch": 2,\n},\n{\n  "epoch": 1,\n}\n'
+        self.assertEqual(self.report(log)["launches"], 1)
+
+    def test_a_bar_over_epochs_is_no_slow_step_though_it_names_the_epoch(self):
+        log = "".join(f"\rEpoch {n}, loss {1 / n:.4f}: {n}%|#  | {n}/100 [{n:02d}:00<40:00, 60.00s/it]"
+                      for n in range(1, 30))
+        self.assertEqual(self.alarms(log + "\n"), {})
+
+    def test_a_bar_of_another_length_after_a_full_one_is_an_evaluation(self):
+        def bars(*totals):
+            return "".join(bar(n, total)[:-1] + f", loss=0.{n}]\n" for total in totals for n in (total // 2, total))
+
+        log = "".join(f"Epoch {epoch}/2\n" + bars(40, 10) for epoch in (1, 2))
+        self.assertEqual(self.column(log, "phase"), ["train", "train", "eval", "eval"] * 2)
+        self.assertEqual(self.column("Epoch 1/2\n" + bars(40) + "Epoch 2/2\n" + bars(10), "phase"), ["train"] * 4)
+
+    def test_a_block_logged_twice_counts_once(self):
+        log = "".join(f"Step {n} time 0.4{n}s\n" * 2 + f"cls_loss: 0.{n}112\nbox_loss: 0.{n}223\n" * 2 for n in (1, 2))
+        self.assertEqual(self.column(log, "value", "--metric", "box_loss"), ["0.1223", "0.2223"])
 
     def test_a_line_logged_twice_counts_once(self):
         for line in ("step {n} loss 0.{n}412\n", "Epoch {n} loss 0.{n}412\n", "loss: 0.{n}412\n"):

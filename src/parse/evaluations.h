@@ -1,0 +1,14 @@
+/* Tells the lines of an evaluation from training's, and records them. */
+#pragma once
+
+#include "parse/track.h"
+
+enum {
+    NEARBY_LINES = 3
+};
+
+/* Whether a record that names no phase is an evaluation's, going by the lines before it. */
+bool continues_evaluation(struct recorder *recorder, struct track *track, const struct line *line,
+                          const struct plan *plan, const struct token *tokens);
+void record_evaluation(struct recorder *recorder, struct track *track, const struct line *line,
+                       struct plan *plan, const struct token *tokens);
