@@ -1,8 +1,8 @@
 """Whose failure it is."""
 import re
 
-from crashes import (LOOP, OOM, PEER_CLOSED, REMOTE_ERROR, SAVE, TOP, ZERO, EndingTest, frames, nccl, steps, tagged,
-                     torchrun, traceback, watchdog)
+from crashes import (CUDA_ERROR, LOOP, OOM, PEER_CLOSED, REMOTE_ERROR, SAVE, TOP, ZERO, EndingTest, frames, nccl,
+                     steps, tagged, torchrun, traceback, watchdog)
 
 
 class Ranks(EndingTest):
@@ -116,3 +116,28 @@ class Ranks(EndingTest):
 
     def test_what_follows_the_summary_is_not_of_its_last_entry(self):
         self.assert_ends(steps() + torchrun(1, others=[(0, 1)]) + traceback(ZERO), "zero-division", rank=None)
+
+    def test_a_nameless_rank_exits_before_any_victim_speaks(self):
+        victims = "".join(map(watchdog, range(4))) + torchrun(0, -6, stopped=3)
+        self.assert_ends(steps() + traceback(OOM) + torchrun(5, stopped=3, first_rank=4) + victims, "out-of-memory",
+                         rank=5)
+
+    def test_the_oom_killer_took_the_rank_that_died_of_sigkill(self):
+        log = steps() + traceback(REMOTE_ERROR, rank=0) + torchrun(2, -9, others=[(0, 1)])
+        self.assert_ends(log + "Out of memory: Killed process 702 (python)\n", "host-out-of-memory", rank=2)
+
+    def test_the_lost_gpu_is_the_silent_ranks(self):
+        log = steps() + watchdog(0) + watchdog(1) + watchdog(3)
+        self.assert_ends(log + "NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.\n", "gpu-fault", rank=2)
+
+    def test_a_device_number_is_no_rank_in_a_job_of_several_nodes(self):
+        warning = "n2:70:91 [3] init.cc:9 NCCL WARN Cuda failure 'uncorrectable ECC error encountered'\n"
+        self.assert_ends(steps() + warning + traceback(CUDA_ERROR, rank=11), "gpu-fault", rank=11)
+
+    def test_neither_of_two_ranks_on_one_gpu_is_at_fault(self):
+        warning = "n1:70:91 [0] init.cc:9 NCCL WARN Duplicate GPU detected : rank 1 and rank 0 both on CUDA device 1\n"
+        self.assert_ends(warning + torchrun(1, others=[(0, 1)]), "launch-failure", rank=None)
+
+    def test_one_rank_gets_sigterm_and_its_peers_miss_it_first(self):
+        self.assert_ends(steps() + traceback(PEER_CLOSED, rank=0) + torchrun(1, -15, stopped=1), "preempted", rank=1)
+        self.assert_ends(steps() + torchrun(1, -15, stopped=1), "preempted", rank=None)

@@ -176,3 +176,15 @@ class Causes(EndingTest):
         self.assert_survives(traceback(ZERO, rank=1) + torchrun(1, stopped=1) + steps())
         ended = traceback(OOM) + "srun: error: n1: task 0: Exited with exit code 1\n"
         self.assert_survives(steps() + ended + steps(41, 100))
+
+    def test_an_old_loader_raises_its_workers_traceback_as_a_message(self):
+        loader = (f"{LIB}/torch/utils/data/dataloader.py", 650, "_process_next_batch", "raise batch.exc_type(text)")
+        self.assert_ends(traceback("ZeroDivisionError: " + traceback(ZERO, [HEAD]), (TOP, loader)), "zero-division",
+                         at="/work/net/head.py:17")
+
+    def test_library_code_outside_site_packages(self):
+        for path in ("/src/pytorch/torch/serialization.py", "build/bdist.linux-x86_64/egg/apex/amp.py",
+                     "D:\\py38\\lib\\random.py", "/tmp/tmpk3j_9xq2.py"):
+            with self.subTest(path):
+                self.assert_ends(traceback("KeyError: 1", (TOP, (path, 7, "load", "read()"))), "crash",
+                                 at="train.py:90")

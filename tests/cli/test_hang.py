@@ -17,6 +17,10 @@ class SavedLogs(EndingTest):
                 finding = self.assert_ends(steps(start=1) + stop, "hang", step=40, rank=None)
                 self.assertEqual(finding["evidence"]["stalled_seconds"], 2400)
 
+    def test_a_handlers_answer_to_the_stop_is_no_sign_of_life(self):
+        answer = f"{clock(2440)} WARNING Bypassing signal SIGCONT\n"
+        self.assert_ends(steps(start=1) + answer + time_limit(2440), "hang")
+
     def test_a_stop_while_it_trains(self):
         self.assert_ends(steps(start=1) + time_limit(45), "preempted")
         self.assert_survives(steps(start=1) + signal(42, 2), "interrupted")

@@ -109,8 +109,8 @@ static const struct fault_row rows[] = {
      FAULT_TRANSPORT, PROOF_HINT, 0},
     {{"interface found", "no (?:socket|usable listening) interface found",
       "Bootstrap : no socket interface found"}, FAULT_TRANSPORT, PROOF_HINT, 0},
-    {{"gloo/transport", "gloo/transport.*(?:No route to host|Network is unreachable|Connection (?:timed out|refused)"
-      "|Unable to find (?:address|interface))",
+    {{"gloo/transport", "gloo/transport.*(?:No route to host|Network is unreachable|Unable to find (?:address|interface))"
+      "|pair\\.cc:\\d+\\] (?:connect|writev|Read error) .*Connection (?:timed out|refused)",
       "RuntimeError: [gloo/transport/tcp/pair.cc:799] connect [10.1.1.2]:4000: No route to host"},
      FAULT_TRANSPORT, PROOF_CAUGHT, 0},
     {{"lost communication", "^(?:ORTE|PRTE) has lost communication with a remote daemon",

@@ -25,9 +25,10 @@ static const char GLUED[] =
 
 static const char LIBRARY[] =
     "(?i)(?:site|dist)-packages|[/\\\\]lib(?:64)?[/\\\\]python\\d|\\.egg[/\\\\]|\\.p[xy][xdi]$"
-    "|(?:python\\d*|conda\\d*|envs[/\\\\][^/\\\\]+)[/\\\\]lib[/\\\\]"
+    "|(?:python\\d*|py\\d+|conda\\d*|envs[/\\\\][^/\\\\]+)[/\\\\]lib[/\\\\]"
     "|^<(?!ipython-input|stdin)|(?:^|/)bin/[^/.]+$|\\.exe[/\\\\]|__autograph_generated"
-    "|torchinductor_|(?:^|/)torch/(?:nn|autograd|distributed|utils|cuda|optim|_\\w+)[/.]";
+    "|torchinductor_|(?:^|/)torch/(?:nn|autograd|distributed|utils|cuda|optim|_\\w+"
+    "|serialization|functional|tensor|multiprocessing|amp|jit|fx)[/.]|^build/bdist\\.|^/tmp/tmp\\w{8}\\.py";
 
 static struct regex *compiled(struct regex **slot, const char *pattern)
 {

@@ -81,6 +81,8 @@ static const struct fault_row rows[] = {
      FAULT_EXIT, PROOF_CLOSING, SPAWNER | FAILURE_BLAMED},
     {{"with signal", "(?:Terminating|Exit) with signal (?<signal>\\d+)$", "Terminating with signal 15"},
      FAULT_STOP_SIGNAL, PROOF_DEATH, SPAWNER | LAUNCHER_RECEIVED},
+    {{"KeyboardInterrupt, exit", "KeyboardInterrupt, exit$", "KeyboardInterrupt, exit"},
+     FAULT_INTERRUPT, PROOF_DEATH, SPAWNER | LAUNCHER_RECEIVED},
     {{"SignalInfo", "SignalInfo: \\*\\*\\* (?<signal>SIG\\w+)",
       "[SignalInfo: *** SIGSEGV (@0x0) received by PID 4121 (TID 0x7f00) from PID 0 ***]"},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, 0},
@@ -165,6 +167,12 @@ static const struct fault_row rows[] = {
      FAULT_TIME_LIMIT, PROOF_CAUGHT, 0},
     {{"this job is preempted", "this job is preempted", "Caught signal SIGUSR2 on n1: this job is preempted."},
      FAULT_PREEMPTION, PROOF_CAUGHT, 0},
+    /* It shows when the stop came, and so must not count as the job's last sign of life. */
+    {{"Bypassing signal", "Bypassing signal SIG(?:TERM|CONT)", "Bypassing signal SIGCONT"}, FAULT_TEARDOWN, PROOF_HINT, 0},
+    {{"SIGTERMException", "^\\S*SIGTERMException$", "lightning.pytorch.utilities.exceptions.SIGTERMException"},
+     FAULT_TERMINATED, PROOF_CAUGHT, 0},
+    {{"operation was canceled", "^(?:##\\[error\\]|Error: )The operation was canceled", "##[error]The operation was canceled."},
+     FAULT_CANCELLED, PROOF_CLOSING, FAILURE_REPORT},
     {{"receiving SIGTERM", "exiting program after receiving SIGTERM", "[exiting program after receiving SIGTERM.]"},
      FAULT_STOP_SIGNAL, PROOF_DEATH, 0},
 

@@ -22,6 +22,7 @@ enum setting {
     SETTING_LAUNCHER = 1 << 8,   /* it runs through torchrun's own code */
     SETTING_RECEIVING = 1 << 9,  /* it was taking a tensor from a loader's worker */
     SETTING_BYSTANDER = 1 << 10, /* it starts in a downloader or a tracker, which caught it */
+    SETTING_RERAISE = 1 << 11,   /* an old DataLoader's: its message is the worker's traceback */
 };
 
 /* How the next exception relates to the stream's last. */

@@ -72,6 +72,8 @@ static unsigned settings_of(const struct frame *frame, bool is_outermost)
         return SETTING_SHARING;
     if (span_starts(frame->function, "rebuild_storage_f"))
         return SETTING_RECEIVING;
+    if (span_is(frame->function, "_process_next_batch"))
+        return SETTING_RERAISE;
     if (is_outermost && is_bystander(frame->path))
         return SETTING_BYSTANDER;
     if (span_is(frame->function, "_run_module_as_main"))
@@ -311,7 +313,8 @@ enum reading read_traceback(struct failure_reader *reader, const struct line *li
             reading = is_ornament(before) ? READ_WHOLE : READ_PART;
         if (stream->traceback.open > 0 && before.length > 0)
             read_frames(reader, stream, line, before);
-        bool is_inner = span_has(before, "Original ") || span_has(text, "last): (RANK ");
+        bool is_inner = span_has(before, "Original ") || span_has(text, "last): (RANK ") ||
+                        (before.length > 0 && stream->traceback.settings & SETTING_RERAISE);
         if (is_inner && stream->last && !stream->traceback.interleaved)
             stream->link = LINK_INNER;
         else if (span_has(before, "above exception"))

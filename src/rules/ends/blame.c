@@ -11,13 +11,18 @@ static bool is_failed_exit(const struct sighting *sighting)
            (tier == TIER_SIGNAL || tier == TIER_EXIT);
 }
 
+static bool is_victim(const struct failure *failure)
+{
+    enum tier tier = fault_tier(failure->fault);
+    return tier == TIER_WAITING || (tier == TIER_PEER && failure->proof > PROOF_HINT);
+}
+
 /* The launcher's word is good for a sole failure, when no second process has spoken of one. */
-static int sole_exit(const struct ending *ending)
+static int sole_exit(const struct sighting *first, const struct sighting *end)
 {
     struct rank_list exits = {0};
     size_t voices = 0;
-    for (size_t i = 0; i < ending->sighting_count; i++) {
-        const struct sighting *sighting = &ending->sightings[i];
+    for (const struct sighting *sighting = first; sighting < end; sighting++) {
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
         if (is_failed_exit(sighting))
@@ -25,11 +30,24 @@ static int sole_exit(const struct ending *ending)
         else if (!(failure->flags & (FAILURE_REPORT | FAILURE_THREAD)) && failure->flags & FAILURE_TRACED &&
                  sighting->rank == NO_RANK && (failure->proof >= PROOF_UNCAUGHT || tier >= TIER_NETWORK))
             voices += tier >= TIER_NETWORK && tier <= TIER_PEER ? 2 : 1;
-        else if (tier == TIER_WAITING || (tier == TIER_PEER && failure->proof > PROOF_HINT))
+        else if (is_victim(failure))
             voices += 2;
     }
     int rank = rank_list_sole(&exits);
     return voices <= 1 ? rank : NO_RANK;
+}
+
+/* The same up to the first victim in the cause's file, since any later exit may be a victim's. */
+static int exit_before_victims(const struct ending *ending)
+{
+    const struct sighting *first = ending->cause;
+    while (first > ending->sightings && first[-1].at.file == first->at.file)
+        first--;
+    const struct sighting *end = first;
+    while (end < ending->sightings + ending->sighting_count && end->at.file == first->at.file &&
+           !is_victim(end->failure))
+        end++;
+    return end > ending->cause ? sole_exit(first, end) : NO_RANK;
 }
 
 static int named_suspect(const struct ending *ending)
@@ -119,7 +137,12 @@ static int nameless_rank(const struct ending *ending)
                     ending->sightings[i].failure->flags & FAILURE_TRACED;
         timed_out |= ending->sightings[i].failure->fault == FAULT_TIMEOUT;
     }
-    return timed_out && tellings == 1 ? silent_rank(ending) : sole_exit(ending);
+    int rank = tellings == 1 ? exit_before_victims(ending) : NO_RANK;
+    if (rank != NO_RANK)
+        return rank;
+    if (timed_out && (tellings == 1 || (tellings == 0 && fault_tier(ending->fault) == TIER_MACHINE)))
+        return silent_rank(ending);
+    return sole_exit(ending->sightings, ending->sightings + ending->sighting_count);
 }
 
 static int rank_that_failed(const struct ending *ending)
@@ -128,7 +151,9 @@ static int rank_that_failed(const struct ending *ending)
     bool is_of_many = false;
     for (size_t i = 0; i < ending->sighting_count; i++) {
         const struct sighting *sighting = &ending->sightings[i];
-        if (!tells_cause(ending, sighting) && sighting != ending->teller)
+        bool is_its_kill = ending->fault == FAULT_OOM_KILL && sighting->failure->fault == FAULT_SIGKILL &&
+                           sighting->failure->flags & FAILURE_BLAMED;
+        if (!tells_cause(ending, sighting) && sighting != ending->teller && !is_its_kill)
             continue;
         rank_list_add(&ranks, sighting->rank);
         is_of_many |= (sighting->failure->flags & FAILURE_SEVERAL) != 0;
@@ -187,6 +212,14 @@ static void blame_exit(struct ending *ending, int rank)
     }
 }
 
+static bool has_victims(const struct ending *ending)
+{
+    for (size_t i = 0; i < ending->sighting_count; i++)
+        if (is_victim(ending->sightings[i].failure))
+            return true;
+    return false;
+}
+
 void find_culprit(struct ending *ending)
 {
     enum tier tier = fault_tier(ending->fault);
@@ -205,7 +238,9 @@ void find_culprit(struct ending *ending)
         find_dissent(ending);
     } else if (tier == TIER_PEER) {
         blame_exit(ending, wordless_exit(ending));
-    } else if (tier <= TIER_SIGNAL || tier == TIER_EXIT) {
+    } else if (ending->fault == FAULT_STOP_SIGNAL && ending->cause->failure->flags & FAILURE_BLAMED) {
+        ending->culprit = has_victims(ending) ? rank_that_failed(ending) : NO_RANK;
+    } else if ((tier <= TIER_SIGNAL || tier == TIER_EXIT) && ending->fault != FAULT_DUPLICATE_DEVICE) {
         ending->culprit = rank_that_failed(ending);
     }
 }

@@ -51,6 +51,9 @@ static bool is_aftermath(const struct history *history, const struct sighting *s
     /* The other ranks wait for a dead one until the job's time is up. */
     if (fault == FAULT_TIME_LIMIT)
         return history->exited && !history->stopped;
+    /* The peers of a rank that got a signal miss it before its launcher does. */
+    if (tier == TIER_OUTSIDE && sighting->failure->flags & FAILURE_BLAMED)
+        return history->exited && !history->stopped && fault != FAULT_INTERRUPT;
     if (tier == TIER_OUTSIDE)
         return history->failed && !history->stopped && (fault == FAULT_STOP_SIGNAL || fault == FAULT_HANGUP);
     if (history->stopped || (history->cancelled && tier != TIER_STOPPED))

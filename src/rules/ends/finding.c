@@ -9,7 +9,7 @@
 static char *describe_subject(const struct ending *ending)
 {
     enum tier tier = fault_tier(ending->fault);
-    if (tier == TIER_OUTSIDE || tier == TIER_STOPPED || tier == TIER_ECHO)
+    if ((tier == TIER_OUTSIDE && ending->culprit == NO_RANK) || tier == TIER_STOPPED || tier == TIER_ECHO)
         return xstrdup("the job");
     if ((ending->cause->failure->flags & (FAILURE_OF_LAUNCHER | FAILURE_REPORT)) == FAILURE_OF_LAUNCHER)
         return xstrdup("the launcher");

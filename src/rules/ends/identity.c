@@ -39,6 +39,8 @@ static bool spans_nodes(const struct ending *ending)
     const char *host = NULL;
     for (size_t i = 0; i < ending->sighting_count; i++) {
         const struct failure *failure = ending->sightings[i].failure;
+        if (failure->rank >= GPUS_IN_A_NODE)
+            return true;
         if (failure->local_rank == NO_RANK)
             continue;
         if (failure->task > 0 || (host && failure->host && strcmp(host, failure->host) != 0))
