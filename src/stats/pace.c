@@ -91,6 +91,13 @@ static double steady_seconds(const struct launch *launch, const struct series *s
 /* A `time` that rises on every line, and in step with them, is the time elapsed. */
 static bool is_elapsed_time(const struct series *series)
 {
+    struct point first = series_first(series);
+    double steps = series_last(series).at.progress - first.at.progress;
+    /* A step that slows steadily starts well above what its growth so far accounts for. */
+    double gain = (series_max(series) - first.value) / steps, stride = steps / (double)series->count;
+    if (series->last == series_max(series) && first.value > 3 * gain * fmax(first.at.progress, stride) &&
+        !(series->meaning.traits & TRAIT_MAYBE_INTERVAL))
+        return false;
     double rises = 0, resets = 0;
     for (size_t i = 0; i < series->bucket_count; i++) {
         rises += series->buckets[i].rises;
@@ -172,6 +179,32 @@ struct pace launch_pace(const struct launch *launch)
         stated > CLOCK_DISAGREES * clocked)
         return (struct pace){measured, clocked, doubtful};
     return (struct pace){printed, stated, doubtful && printed_is_doubtful(launch, printed)};
+}
+
+/* By what factor a curve has grown since its steps last started again; NaN unless it did so steadily. */
+static double latest_growth(const struct curve *curve)
+{
+    size_t start = curve->count - 1;
+    while (start > 0 && curve->samples[start - 1].at->step < curve->samples[start].at->step)
+        start--;
+    size_t count = curve->count - start, fifth = count / 5;
+    const double *values = curve->values + start;
+    if (fifth < 2 || trend_of(values, count).agreement < 0.7)
+        return NAN;
+    return level_of(values + count - fifth, fifth) / level_of(values, fifth);
+}
+
+bool batches_grow_longer(const struct launch *launch)
+{
+    const struct series *loss = launch_main_loss(launch), *time = launch_pace(launch).series;
+    if (!loss || !time)
+        return false;
+    struct curve losses = curve_raw(loss), times = pace_curve(launch, time);
+    double slowing = times.count ? latest_growth(&times) : NAN;
+    double rise = losses.count ? latest_growth(&losses) : NAN;
+    curve_free(&losses);
+    curve_free(&times);
+    return slowing > 1.5 && rise > sqrt(slowing) && rise < pow(slowing, 3);
 }
 
 double launch_stated(const struct launch *launch, enum event_kind kind)

@@ -23,6 +23,9 @@ struct curve pace_curve(const struct launch *launch, const struct series *series
 /* The same, except that a mean over the whole run, which would hide a change, is taken apart. */
 struct curve pace_curve_unsmoothed(const struct launch *launch, const struct series *series);
 
+/* Whether the loss and the step time climb in proportion, as they do over batches sorted by length. */
+bool batches_grow_longer(const struct launch *launch);
+
 /* The steps that the schedule still holds after the last line; NaN if the log does not give its length. */
 double launch_steps_left(const struct launch *launch);
 /* The seconds that those will take at `pace`; NaN if unknown. */

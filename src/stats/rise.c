@@ -16,6 +16,9 @@ enum {
 /* A median's standard error, against a mean's. */
 static const double median_error = 1.25;
 
+/* From this noise, on a log scale, a few easy batches in a row can pass for a low level. */
+static const double wild_noise = 0.35;
+
 struct log_scale log_scale_of(const struct curve *curve)
 {
     double least = INFINITY, least_positive = INFINITY;
@@ -68,6 +71,9 @@ static struct valley valley_of(const double *logs, size_t count, size_t held, si
     /* The first quarter holds the first descent, which is not noise. */
     valley.from = clamp_size(valley.start > LEAD_IN ? valley.start - LEAD_IN : 0, span / 4, valley.start);
     valley.noise = noise_of(logs + valley.from, count - valley.from);
+    size_t wide = clamp_size(WIDE_BLOCK, 1, valley.end);
+    if (valley.noise > wild_noise)
+        valley.level = fmax(valley.level, level_of(logs + valley.end - wide, wide) - valley.noise);
     return valley;
 }
 

@@ -89,8 +89,9 @@ def a_nan_on_lines_with_no_evaluation(dice):
 
 @healthy
 def an_evaluation_loss_that_is_0_until_boxes_match(dice):
-    return by_epoch(80, lambda done, n: {"loss": fall(done, 6, 2, 3), "val_mAP": max(0, done - 0.1) / 2 if n > 6 else 0.01,
-                                         "val_loss": (fall(done, 4, 2.4, 3) if n > 6 else 0.02) * jitter(dice, 0.02)})
+    return by_epoch(80, lambda done, n: {
+        "loss": fall(done, 6, 2, 3), "val_mAP": max(0, done - 0.1) / 2 if n > 6 else 0.01,
+        "val_loss": (fall(done, 4, 2.4, 3) if n > 6 else 0.02) * jitter(dice, 0.02)})
 
 
 @healthy
@@ -190,6 +191,58 @@ def a_pause_on_every_other_line(dice):
 def a_peak_that_follows_the_largest_batch(dice):
     sizes = [8000 * jitter(dice, 0.15) for _ in range(401)]
     return by_step(400, lambda done, n: {"loss": fall(done), "max_mem": max(sizes[:n + 1])})
+
+
+@healthy
+def a_detector_leaves_its_first_dip(dice):
+    return by_step(60, lambda done, n: {
+        "loss": (fall(n, 4.3, 0.12, 1.2) + 0.4 / (1 + math.exp(7 - n / 2))) * jitter(dice, 0.08)}, 20)
+
+
+@healthy
+def batches_sorted_by_length(dice):
+    return by_step(200, lambda done, n: {"loss": (30 + 170 * done) * jitter(dice, 0.05),
+                                         "step_time": (0.4 + 1.4 * done) * jitter(dice, 0.03)}, 1)
+
+
+@healthy
+def a_target_that_moves_as_the_score_improves(dice):
+    return by_epoch(100, lambda done, n: {
+        "loss": (fall(n, 1.5, 0.08, 0.5) + fall(done, 0, 0.3, 4)) * jitter(dice, 0.02),
+        "val_acc": fall(done, 0.4, 0.85, 3) + dice.gauss(0, 0.003)})
+
+
+@healthy
+def a_few_easy_batches_in_a_row(dice):
+    return by_step(50, lambda done, n: {
+        "loss": 0.003 if n in (25, 27) else (0.25 if n < 28 else 0.45) * jitter(dice, 0.5)}, 1)
+
+
+@healthy
+def a_slow_but_sure_fall(dice):
+    return by_epoch(14, lambda done, n: {"loss": 5.6 - 0.01 * n + dice.gauss(0, 0.001)})
+
+
+@healthy
+def a_small_validation_set_that_saturates(dice):
+    return by_epoch(30, lambda done, n: {"loss": fall(done) * jitter(dice, 0.05), "val_acc": 13 / 15 if n > 2 else 0.8})
+
+
+@healthy
+def the_tail_of_a_converged_run(dice):
+    return "".join(f"epoch {n} loss: {0.4 * jitter(dice, 0.01):.4f} val_mAP: {0.361 if n < 22 else 0.362}\n"
+                   for n in range(20, 32))
+
+
+@healthy
+def a_pause_to_evaluate_counts_as_data_time(dice):
+    return by_step(100, lambda done, n: {"loss": fall(done), "data_time": 30 if n % 10 == 1 else 0.004,
+                                         "step_time": (30.3 if n % 10 == 1 else 0.3) * jitter(dice, 0.01)}, 50)
+
+
+@healthy
+def the_time_elapsed_on_each_epochs_line(dice):
+    return by_epoch(30, lambda done, n: {"loss": fall(done), "time": 90 + 20 * n + dice.random()})
 
 
 @faulty("overfitting")
@@ -295,3 +348,110 @@ def a_leak_that_begins_late(dice):
 @faulty("memory-growth")
 def a_leak_at_each_epoch(dice):
     return by_step(300, lambda done, n: {"loss": fall(done), "gpu_mem": 6000 + 600 * (n // 25) + dice.randrange(20)})
+
+
+@faulty("memory-growth")
+def a_leak_that_fills_the_card_in_30_steps(dice):
+    return by_step(30, lambda done, n: {"loss": fall(done), "gpu_mem": 3000 + 400 * n + dice.randrange(20)}, 1)
+
+
+@faulty("memory-growth")
+def a_leak_over_a_dozen_epochs(dice):
+    return by_epoch(12, lambda done, n: {"loss": fall(done), "gpu_mem": 3000 + 700 * n + dice.randrange(20)})
+
+
+@faulty("divergence")
+def a_language_model_loses_half_of_its_gains(dice):
+    return by_step(300, lambda done, n: {
+        "loss": (fall(done, 10.9, 3.6, 25) if done < 0.7 else 6.8) * jitter(dice, 0.015)})
+
+
+@faulty("divergence")
+def a_noisy_climb_from_the_start(dice):
+    return by_epoch(40, lambda done, n: {"loss": (2 + 7 * done) * jitter(dice, 0.1)})
+
+
+@faulty("divergence")
+def many_orders_of_magnitude_in_five_lines(dice):
+    return by_step(5, lambda done, n: {"loss": 10 ** (0, 0.5, 5, 13, 28)[n - 1] * jitter(dice, 0.1)}, 50)
+
+
+@faulty("gradient-explosion")
+def a_norm_that_soars_in_a_short_log(dice):
+    return by_step(12, lambda done, n: {"loss": fall(done), "grad_norm": 5 * 1e4 ** done * jitter(dice, 0.2)}, 50)
+
+
+@faulty("gradient-explosion")
+def a_norm_that_turns_nan_mid_run(dice):
+    return by_step(40, lambda done, n: {
+        "loss": fall(min(done, 0.7)), "grad_norm": jitter(dice, 0.1) if n < 29 else math.nan})
+
+
+@faulty("not-learning")
+def six_epochs_at_a_coin_toss(dice):
+    return by_epoch(6, lambda done, n: {"loss": dice.gauss(0.6932, 0.0002), "val_acc": dice.gauss(0.5, 0.004)})
+
+
+@faulty("not-learning")
+def guessing_among_seven_with_no_score(dice):
+    return by_epoch(12, lambda done, n: {"loss": dice.gauss(math.log(7), 0.001) + 0.2 * (n == 1)})
+
+
+@faulty("not-learning")
+def still_at_chance_in_an_excerpt(dice):
+    return "".join(f"epoch {n} loss: {dice.gauss(6.908, 0.004):.4f} val_top1: {dice.gauss(0.1, 0.005):.3f}\n"
+                   for n in range(40, 52))
+
+
+@faulty("eval-stuck")
+def one_value_from_the_first_evaluation(dice):
+    return by_step(6, lambda done, n: {"loss": fall(done) * jitter(dice, 0.02), "val_mIoU": 0.4812}, 500)
+
+
+@faulty("eval-stuck")
+def still_zero_after_12000_steps(dice):
+    return by_step(6, lambda done, n: {"loss": fall(done) * jitter(dice, 0.02), "val_mAP": 0}, 2000)
+
+
+@faulty("cumulative-loss")
+def a_short_excerpt_of_a_large_sum(dice):
+    return "".join(f"step {n} loss: {dice.gauss(2.1 * n, 0.1):.3f}\n" for n in range(300, 313))
+
+
+@faulty("cumulative-loss")
+def three_lines_an_epoch_and_never_divided(dice):
+    return "".join(f"epoch {epoch} step {step} loss: {step * fall(epoch / 9) * jitter(dice, 0.01):.3f}\n"
+                   for epoch in range(1, 6) for step in (100, 200, 300))
+
+
+@faulty("slowdown")
+def slower_from_the_fifth_line(dice):
+    return by_step(30, lambda done, n: {"loss": fall(done), "step_time": (0.5 if n < 5 else 2.5) * jitter(dice, 0.03)})
+
+
+@faulty("slowdown")
+def a_smoothed_time_that_rises_on_every_line(dice):
+    return by_step(40, lambda done, n: {"loss": fall(done) * jitter(dice, 0.05), "step_time": 0.3 + 1.5 * done})
+
+
+@faulty("slowdown")
+def epochs_take_three_times_as_long(dice):
+    return by_epoch(30, lambda done, n: {"loss": fall(done), "time": (20 if n < 15 else 60) * jitter(dice, 0.05)})
+
+
+@faulty("data-bottleneck")
+def eight_workers_that_cannot_keep_up(dice):
+    return by_step(120, lambda done, n: {"loss": fall(done), "data_time": 0.001 if n % 8 else 4,
+                                         "step_time": (0.2 if n % 8 else 4.2) * jitter(dice, 0.01)}, 1)
+
+
+@faulty("data-bottleneck")
+def five_lines_that_all_wait(dice):
+    return by_step(5, lambda done, n: {
+        "loss": fall(done), "data_time": 2.05, "step_time": 2.5 * jitter(dice, 0.03)}, 50)
+
+
+@faulty("data-bottleneck")
+def a_short_excerpt_that_waits(dice):
+    return "".join(f"step {n} loss: 3.1 data_time: {2 * jitter(dice, 0.05):.3f} step_time: 2.5\n"
+                   for n in range(200, 212))

@@ -122,7 +122,7 @@ static void explain(const struct rule_context *context, const struct finding *le
     /* Bad labels give a falling loss with a score of 0 at least as often. */
     const char *odds = lead && lead->rule == eval_stuck_rule.name
                            ? "it is one possible cause"
-                           : "that it is the cause is likely, not proven";
+                           : "it is the likely cause, but the log cannot prove it";
     if (sign && sign->value == PRECISION_FP16 && sign->at.line == 0)
         finding_note(finding, "the command line shows that AMP is on; %s", odds);
     else if (sign && sign->value == PRECISION_FP16)

@@ -20,6 +20,7 @@ static const struct threshold thresholds[] = {
 
 enum {
     LONG_CLIMB = 20, /* rises that make up for a log that starts when the sum is already large */
+    EVEN_CLIMB = 10, /* the same if each adds about as much */
     SURE_CLIMB = 50, /* rises past which it is no moving average that started from 0 */
 };
 
@@ -71,7 +72,9 @@ static double stride_of(const struct series *series)
 static bool starts_from_nothing(const struct series *series, const struct climb *climb)
 {
     struct point first = series_first(series);
-    double lines = fmax(fmax(first.at.progress / stride_of(series), first.at.epoch), 1) + 1;
+    double epochs = series_last(series).at.epoch - first.at.epoch + 1;
+    double earlier_epochs = fmax(first.at.epoch, (first.at.epoch - 1) * (double)series->count / epochs);
+    double lines = fmax(fmax(first.at.progress / stride_of(series), earlier_epochs), 1) + 1;
     return first.value <= 3 * lines * fmax(climb->opening, climb->early);
 }
 
@@ -86,11 +89,13 @@ static bool looks_summed(const struct rule_context *context, const struct series
     if ((series->meaning.traits & (TRAIT_POLICY | TRAIT_ADVERSARIAL)) && climb->rises < LONG_CLIMB)
         return false;
     if (climb->resets > 0)
-        return climb->rises >= (climb->resets >= 10 ? 2 : 4) * climb->resets &&
+        return climb->rises >= (climb->resets >= 3 ? 2 : 4) * climb->resets &&
                (climb->resets >= 2 || starts_from_nothing(series, climb));
     bool grew = series_max(series) >= threshold(context, &thresholds[GROWTH]) * series_first(series).value;
+    bool is_even = climb->late > 0.7 * climb->early && climb->early > 0.7 * climb->late &&
+                   series_first(series).value > 5 * climb->mean;
     return starts_from_nothing(series, climb) &&
-           (grew || (climb->rises >= LONG_CLIMB && series->phase == PHASE_TRAIN));
+           (grew || (climb->rises >= (is_even ? EVEN_CLIMB : LONG_CLIMB) && series->phase == PHASE_TRAIN));
 }
 
 static double mean_after_first(const struct series *series)
@@ -185,8 +190,7 @@ static void explain_sums(const struct launch *launch, const struct sums *sums, s
     double replicas = note_replicas(sums, finding);
     double gain = isnan(climb->late) ? climb->mean : climb->late;
     if (climb->resets > 0)
-        finding_note(finding,
-                     "it starts again %s time%s, so it seems to be cleared each epoch but never divided",
+        finding_note(finding, "it has %s restart%s, so it seems to be cleared each epoch but never divided",
                      show_count(climb->resets).text, climb->resets > 1 ? "s" : "");
     if (replicas > 0 || every_step) {
         double real = gain / stride / fmax(replicas, 1);

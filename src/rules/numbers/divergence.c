@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "rules/numbers/numbers.h"
+#include "rules/numbers/scores.h"
+#include "stats/pace.h"
 #include "stats/rise.h"
 #include "stats/robust.h"
 #include "stats/select.h"
@@ -34,6 +36,8 @@ enum {
     SETTLED_LINES = 20,
     BLOW_UP_LINES = 3, /* enough for a blow-up, which may end the run at once */
     FEWEST_VALUES = 9, /* with fewer, a modest rise may be the start of a running sum */
+    DIP_STEPS = 500,   /* a detector's first dip is over in fewer */
+    DIP_VALUES = 25,
 };
 
 /* A fall by this ratio is learning, not noise. */
@@ -46,7 +50,11 @@ static bool blows_up(const struct rule_context *context, const struct curve *cur
     double ratio = threshold(context, &thresholds[RATIO]) * BLOW_UP;
     double held = threshold(context, &thresholds[LASTING]) * BLOW_UP_LINES / thresholds[LASTING].value;
     struct rise_test test = {ratio, threshold(context, &thresholds[SURENESS]), (size_t)ceil(held)};
-    return curve_rise(curve, test, rise) && rise->ratio >= ratio * rise->fall;
+    if (curve_rise(curve, test, rise) && rise->ratio >= ratio * rise->fall)
+        return true;
+    /* Leaps of many orders of magnitude look like noise themselves. */
+    test = (struct rise_test){ratio * UNSTEADY_BLOW_UP, 0, test.held};
+    return curve_rise(curve, test, rise) && rise->ratio >= test.ratio * rise->fall;
 }
 
 /* Level for long enough that it is no swing of the data. */
@@ -56,6 +64,16 @@ static bool has_settled(const struct curve *curve, const struct rise *rise, size
     const double *values = curve->values + curve->count - latest;
     return lasted >= 2 * held && quantile_of(values, latest, 0.85) - quantile_of(values, latest, 0.15) <
                                      fmax((rise->now - rise->low) / 10, 3 * noise_of(values, latest));
+}
+
+/* A loss with a high floor, as a language model's, can lose most of its gains without doubling. */
+static bool is_set_back(const struct rule_context *context, const struct curve *curve,
+                        const struct rise *rise, size_t held)
+{
+    size_t lasted = curve->count - rise->onset;
+    return rise->fall >= threshold(context, &thresholds[RATIO]) &&
+           rise_undoes(rise) >= threshold(context, &thresholds[UNDONE]) && lasted >= 3 * held &&
+           lasted >= curve->count / 5 && rise->lowest >= curve->count / 5 && !rise->recovering;
 }
 
 static bool rises(const struct rule_context *context, const struct curve *curve, struct rise *rise)
@@ -72,10 +90,13 @@ static bool rises(const struct rule_context *context, const struct curve *curve,
         has_settled(curve, rise, test.held))
         return true;
     /* A fine-tune often rises as its rate warms up, and a contrastive loss as its queue fills. */
-    if (rise->fall < test.ratio && (rise->onset < curve->count / 4 || is_warming_up(context->launch)))
+    if (rise->fall < test.ratio &&
+        (is_warming_up(context->launch) || (rise->onset < curve->count / 4 && !curve_keeps_climbing(curve))))
         return rise->ratio >= ratio * ratio;
     if (rise->ratio >= ratio && undone >= threshold(context, &thresholds[UNDONE]) &&
         rise->ratio >= visible * rise->fall)
+        return true;
+    if (rise->ratio < ratio && is_set_back(context, curve, rise, test.held))
         return true;
     /* A loss that starts a thousand times too high never gets back there; its early level is the measure. */
     return rise->ratio >= ratio * fmax(ratio, rise->early) && curve->count - rise->onset >= curve->count / 20;
@@ -134,18 +155,49 @@ static void report_rise(struct rule_context *context, const struct curve *curve,
                  "that the rate suits the total batch size and that zero_grad() is called");
 }
 
+/* A two-stage detector first learns that all is background; its loss comes back up as it finds objects. */
+static bool leaves_first_dip(const struct launch *launch, const struct curve *curve, const struct rise *rise)
+{
+    return launch_counts_steps(launch) && !launch_is_resumed(launch) && rise->onset <= DIP_VALUES &&
+           curve->samples[rise->onset].at->progress <= DIP_STEPS && rise->ratio < BLOW_UP &&
+           learnt * rise->now < curve->values[0];
+}
+
+/* A target that moves or an augmentation that hardens lifts the loss from an early low as the model gets
+ * better. */
+static bool score_gains_since(const struct launch *launch, const struct where *onset)
+{
+    const struct series *score = launch_main_score(launch);
+    if (!score || !score_has_floor(score) || (score->meaning.traits & TRAIT_LOWER_IS_BETTER))
+        return false;
+    struct curve curve = score_curve(launch, score);
+    size_t before = curve_index_at(&curve, onset->progress);
+    double end = curve_end_level(&curve);
+    bool gains = before > 0 && before + 3 <= curve.count && !score_is_nil(score, end / 10) &&
+                 end > 1.02 * quantile_of(curve.values, before, 1) &&
+                 end > 0.98 * quantile_of(curve.values, curve.count, 1) && score_improves(&curve, 0.05);
+    curve_free(&curve);
+    return gains;
+}
+
 static bool is_explained(const struct rule_context *context, const struct curve *curve,
                          const struct rise *rise)
 {
     if (losses_need_not_fall(context->launch))
         return rise->ratio < UNSTEADY_BLOW_UP * fmax(rise->fall, 1);
+    if (batches_grow_longer(context->launch))
+        return true;
     if (rise->ratio >= BLOW_UP * fmax(rise->fall, 1))
         return false;
+    if (curve->inherited == 0 && rise->lowest < curve->count / 6 &&
+        score_gains_since(context->launch, curve->samples[rise->onset].at))
+        return true;
     /* A resume with other settings may start on another level. */
     bool at_resume = curve->inherited > 0 && rise->onset <= curve->inherited;
     /* In a long log, a few lines are too little to tell a modest rise from a spike. */
     bool is_brief = rise->ratio < BLOW_UP && curve->count - rise->onset < curve->count / 100;
-    return at_resume || is_brief || is_planned_shift(context->launch, curve, rise->onset);
+    return at_resume || is_brief || leaves_first_dip(context->launch, curve, rise) ||
+           is_planned_shift(context->launch, curve, rise->onset);
 }
 
 static void judge(struct rule_context *context, const struct curve *curve)
@@ -181,9 +233,9 @@ const struct rule divergence_rule = {
     .summary = "The loss rose far above its earlier level and stayed",
     .explanation =
         "Finds a training loss that ends at a multiple of its lowest level, beyond its own noise, having given "
-        "back much of what it had gained; or that is back where it began. Loss terms that rose with it are "
+        "back much of what it had gained; or that is back where it began, or has been halfway back for long. Loss terms that rose with it are "
         "part of the same finding. A loss that is coming back down is a note.\n\n"
-        "It leaves alone a rise in warm-up, a loss term that is switched on late, a warm restart of the "
+        "It leaves alone a rise in warm-up or out of a first brief dip, a loss term that is switched on late, a rise from an early low while the score keeps improving, batches sorted by length, a warm restart of the "
         "learning rate, the wandering of a loss that is near 0, and GAN and policy losses short of a blow-up.\n\n"
         "Restart from before the rise with a lower learning rate and gradient clipping. Check that the rate "
         "suits the total batch size, and that zero_grad() is called.",

@@ -17,7 +17,7 @@ enum {
 static const struct threshold thresholds[] = {
     [EVALUATIONS] =
         {"evaluations", 5, 2, 1e6,
-         "Evaluations with no change; twice as many early in a run whose loss falls. The first few are often 0."},
+         "Evaluations with no change; twice as many for a 0 early in a run whose loss falls. The first few are often 0."},
     [EPOCHS] =
         {"epochs", 12, 0, 1e9,
          "Epochs before which a run whose loss falls is still early. Detection and OCR scores can be 0 for 10."},
@@ -28,8 +28,9 @@ static const struct threshold thresholds[] = {
 
 enum {
     FEWEST_EVALUATIONS = 3,
-    LUCK = 4,         /* how many times nil a score may be by chance */
-    MOST_SCORES = 64, /* that are looked at */
+    LUCK = 4,           /* how many times nil a score may be by chance */
+    MOST_SCORES = 64,   /* that are looked at */
+    EARLY_STEPS = 5000, /* where no epochs are counted */
 };
 
 /* The evaluations that a score has been stuck for. */
@@ -51,10 +52,10 @@ static bool is_poor_constant(const struct rule_context *context, const struct cu
     if (score->resolution > 0.011 * unit && !score_is_accuracy(score))
         return false;
     /* A score that climbed to its value has converged. One that fell to it, or never left it, has not. */
-    if (start == 0)
-        return curve->inherited > 0 || !launch_is_resumed(context->launch);
-    return value <= quantile_of(curve->values, start, 1) / 2 ||
-           (start <= 2 && value < 1.1 * curve->values[0]);
+    if (start > 0 && value <= quantile_of(curve->values, start, 1) / 2)
+        return true;
+    bool sees_the_start = curve->inherited > 0 || !launch_is_resumed(context->launch);
+    return sees_the_start && start <= 2 && value <= (value < 0.8 * unit ? 1.1 : 1) * curve->values[0];
 }
 
 /* Where the last run of nil scores, or of one repeated score, begins. A lucky hit or two do not end it. */
@@ -96,7 +97,7 @@ struct survey {
     const struct series *lead; /* the main score if it is stuck, or else the first that is nil */
     struct rut rut;            /* of that one */
     size_t evaluations;
-    bool any_nil, any_improves, any_decent;
+    bool any_improves, any_decent;
 };
 
 static void survey_score(const struct rule_context *context, const struct series *score, bool is_main,
@@ -108,7 +109,6 @@ static void survey_score(const struct rule_context *context, const struct series
     survey->evaluations = is_main ? curve.count : survey->evaluations;
     if (rut.length >= FEWEST_EVALUATIONS) {
         metric_list_add(&survey->stuck, score);
-        survey->any_nil |= rut.is_nil;
         if (is_main || (!survey->lead && rut.is_nil)) {
             survey->lead = score;
             survey->rut = rut;
@@ -168,12 +168,13 @@ static bool lasts_long(const struct rule_context *context, const struct survey *
         return rut->is_nil || length >= needed;
     if (survey->any_improves)
         needed *= 2;
-    double epoch = series_last(survey->lead).at.epoch, early = threshold(context, &thresholds[EPOCHS]);
+    struct where last = series_last(survey->lead).at;
+    bool is_late = isnan(last.epoch) ? last.progress >= EARLY_STEPS
+                                     : last.epoch >= threshold(context, &thresholds[EPOCHS]);
     bool fell_to_it = rut->best > 10 * fmax(rut->value, 0.005);
-    bool one_answer = !rut->is_nil && survey->any_nil;
-    if (fell_to_it || one_answer || is_past_halfway(context) || epoch >= 2 * early)
+    if (fell_to_it || !rut->is_nil || is_late || is_past_halfway(context))
         return length >= needed;
-    return length >= 2 * needed && !(rut->is_nil && epoch < early && length < 4 * needed);
+    return length >= (isnan(last.epoch) ? 2 : 4) * needed;
 }
 
 static void advise(const struct rule_context *context, const struct survey *survey, struct finding *finding)

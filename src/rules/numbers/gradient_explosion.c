@@ -16,7 +16,7 @@ static const struct threshold thresholds[] = {
                "How many times its lowest level the norm must reach. Healthy norms drift by about ten."},
     [NAN_LINES] =
         {"nan-lines", 20, 2, 1e9,
-         "Lines in a row with a norm that is not finite. A scaler that is finding its level skips fewer steps."},
+         "Lines in a row with a norm that is not finite; half as many past start-up. A scaler that is finding its level skips fewer steps."},
     {0},
 };
 
@@ -47,7 +47,7 @@ static struct finding *report_growth(struct rule_context *context, const struct 
         return NULL;
     /* Layers that start at zero, as adapters do, give a norm that starts tiny. */
     if (rise.fall < 2 && rise.onset < clamp_size(curve->count / 10, 5, curve->count) &&
-        rise.ratio < ratio * ratio)
+        rise.ratio < ratio * ratio && (is_warming_up(context->launch) || !curve_keeps_climbing(curve)))
         return NULL;
     const struct where *start = curve->samples[rise.onset].at;
     struct finding *finding = report(context, start, "%s grew from %s to %s", curve->series->name,
@@ -85,14 +85,16 @@ static struct finding *report_not_finite(struct rule_context *context, const str
     double lines = 0;
     while (start > 0 && norm->buckets[start - 1].non_finite == norm->buckets[start - 1].count)
         lines += norm->buckets[--start].count;
-    if (lines < threshold(context, &thresholds[NAN_LINES]) || alarm_of(context, nan_loss_rule.name) ||
-        alarm_of(context, loss_scale_collapse_rule.name) ||
+    bool is_start_up = start == 0 && !launch_is_resumed(context->launch);
+    if (lines < threshold(context, &thresholds[NAN_LINES]) / (is_start_up ? 1 : 2) ||
+        alarm_of(context, nan_loss_rule.name) || alarm_of(context, loss_scale_collapse_rule.name) ||
         scaler_copes(context, norm, &norm->buckets[start].first_at))
         return NULL;
     const struct where *since = &norm->buckets[start].first_at;
     struct finding *finding = report(context, since, "%s is %s on every line from %s on", norm->name,
                                      show_value(norm->last).text, show_place(context->launch, since).text);
     finding_exhibit(finding, norm, "not finite on the last %s lines", show_count(lines).text);
+    finding->tentative = lines < threshold(context, &thresholds[NAN_LINES]);
     finding_note(finding, "either every step is being skipped or the weights are already NaN");
     return finding;
 }

@@ -121,13 +121,17 @@ static void blame_rank(const struct launch *launch, const struct outbreak *outbr
                  first->rank, witnesses > 1 ? "ranks" : "rank");
 }
 
-static void note_lead_up(const struct outbreak *outbreak, struct finding *finding)
+static void note_lead_up(const struct launch *launch, const struct outbreak *outbreak,
+                         struct finding *finding)
 {
     struct curve curve = curve_raw(outbreak->first);
     size_t end = curve_index_at(&curve, outbreak->start.at.progress);
     size_t recent = clamp_size(end, 0, LONGEST_LULL);
     double usual = level_of(curve.values + end - recent, recent);
-    if (end == 0)
+    if (end == 0 && launch_is_resumed(launch))
+        finding_note(finding,
+                     "the log starts mid-run, so it may have begun earlier; a checkpoint may hold it too");
+    else if (end == 0)
         finding_note(finding,
                      "it is %s from its first line, which points to the data, the labels or the precision",
                      show_value(outbreak->start.value).text);
@@ -191,7 +195,7 @@ static struct finding *judge_training(struct rule_context *context, const struct
     finding->tentative = (outbreak->lasts ? trailing_non_finite(first) : nans) < lasting;
     if (outbreak->list.count > 1 && total && outbreak_of(total).at.progress > outbreak->start.at.progress)
         finding_note(finding, "%s went first", first->name);
-    note_lead_up(outbreak, finding);
+    note_lead_up(context->launch, outbreak, finding);
     return finding;
 }
 

@@ -25,6 +25,7 @@ static const struct threshold thresholds[] = {
 
 enum {
     FEWEST_VALUES = 8,
+    FEWEST_CONFIRMED = 6,
     FEWEST_STEPS = 200, /* however many epochs they make */
     BLOCKS = 8,
 };
@@ -37,7 +38,7 @@ struct witness {
     const struct series *score;
     bool improves;  /* something is being learnt */
     bool is_decent; /* the model may have been good from the start */
-    bool is_dead;   /* the score is nil, or is what guessing gives */
+    bool is_dead;   /* the score is nil, or it or the loss is just what guessing gives */
     double classes; /* if the loss, and any score, are those of guessing among this many; else 0 */
 };
 
@@ -45,7 +46,7 @@ struct witness {
 static double classes_guessed(double loss, double accuracy)
 {
     double classes = round(exp(loss));
-    bool fits = classes >= 2 && fabs(loss / log(classes) - 1) < 0.05 &&
+    bool fits = classes >= 2 && loss > 0.99 * log(classes) && loss < 1.05 * log(classes) &&
                 fabs(accuracy * classes - 1) < (classes == 2 ? 0.1 : 0.3);
     return fits ? classes : 0;
 }
@@ -56,10 +57,20 @@ static double classes_suggested(const struct curve *loss)
     double level = curve_end_level(loss);
     if (series_first(loss->series).value > 1.5 * level || noise_of(loss->values, loss->count) > level / 50)
         return 0;
-    for (int classes = 2; classes <= 1000; classes *= classes == 2 ? 5 : 10)
-        if (fabs(level / log(classes) - 1) < 0.005)
-            return classes;
-    return 0;
+    double classes = round(exp(level));
+    if (classes > 10)
+        classes = classes < 300 ? 100 : 1000;
+    return classes >= 2 && fabs(level / log(classes) - 1) < (classes == 2 || classes >= 10 ? 0.005 : 0.002)
+               ? classes
+               : 0;
+}
+
+/* So close to ln K, and so still, that it is no plateau that happens to lie there. */
+static bool is_pinned(const struct curve *loss, double classes)
+{
+    double level = log(classes);
+    return fabs(curve_end_level(loss) - level) < level / 1000 &&
+           noise_of(loss->values + 1, loss->count - 1) < level / 500;
 }
 
 static struct witness witness_of(const struct launch *launch, const struct curve *loss)
@@ -70,9 +81,10 @@ static struct witness witness_of(const struct launch *launch, const struct curve
         double level = curve_end_level(&curve), share = level / score_unit(witness.score);
         bool is_nil =
             curve.count >= 2 && score_has_floor(witness.score) && score_is_nil(witness.score, level);
-        witness.classes = curve.count >= 2 && score_is_accuracy(witness.score)
-                              ? classes_guessed(curve_end_level(loss), share)
-                              : 0;
+        /* A percentage that never passes 1 looks like a fraction. */
+        if (curve.count >= 2 && score_is_accuracy(witness.score))
+            witness.classes = fmax(classes_guessed(curve_end_level(loss), share),
+                                   classes_guessed(curve_end_level(loss), level / 100));
         witness.is_dead = is_nil || witness.classes > 0;
         witness.improves = !is_nil && score_improves(&curve, witness.classes > 0 ? 0.25 : 0.05);
         /* A score that never moves is that of one answer for everything, however high. */
@@ -81,6 +93,7 @@ static struct witness witness_of(const struct launch *launch, const struct curve
         curve_free(&curve);
     } else {
         witness.classes = classes_suggested(loss);
+        witness.is_dead = witness.classes > 0 && is_pinned(loss, witness.classes);
     }
     const struct series *eval_loss = launch_series_of(launch, ROLE_LOSS, PHASE_EVAL);
     if (eval_loss && witness.classes == 0) {
@@ -128,6 +141,11 @@ static bool is_flat(const struct rule_context *context, const struct curve *curv
     if (witness->classes > 0)
         return stays_level(curve, curve->count / 4, fall) &&
                quantile_of(curve->values, curve->count, 0.1) > 0.9 * log(witness->classes);
+    /* A small fall is learning all the same if every stretch lies below the one before. */
+    size_t half = curve->count / 2;
+    if (!witness->is_dead && trend_of(curve->values + half, curve->count - half).agreement < -0.9 &&
+        curve_falls(curve, 0, fall / 4))
+        return false;
     return level > 0 && stays_level(curve, 0, fall) && !dropped_at_once(curve, level, fall);
 }
 
@@ -163,8 +181,11 @@ static void report_flat(struct rule_context *context, const struct curve *curve,
     finding->until = last;
     finding->tentative = length < 2;
     finding_metric(finding, loss);
-    finding_exhibit(finding, loss, "about %s throughout",
-                    show_value(level_of(curve->values, curve->count)).text);
+    if (curve_end_level(curve) > 1.3 * level_of(curve->values, curve->count / 4))
+        finding_exhibit(finding, loss, "rose instead");
+    else
+        finding_exhibit(finding, loss, "about %s throughout",
+                        show_value(level_of(curve->values, curve->count)).text);
     if (witness->classes > 0 && !witness->score)
         finding_note(finding, "that is ln %.0f, the cross-entropy of guessing among %.0f classes",
                      witness->classes, witness->classes);
@@ -185,6 +206,12 @@ static void judge(struct rule_context *context, const struct curve *curve)
 {
     double level = curve_end_level(curve);
     struct witness witness = witness_of(context->launch, curve);
+    /* Healthy classifiers often hover near chance for a few epochs. */
+    if (curve->count < FEWEST_VALUES &&
+        !(witness.is_dead && (witness.classes == 0 || is_pinned(curve, witness.classes)))) {
+        not_checked(context, "the loss has too few points");
+        return;
+    }
     if (witness.improves || witness.is_decent || !is_flat(context, curve, &witness))
         return;
     double length = length_of(context, curve, witness.is_dead);
@@ -220,7 +247,7 @@ static void check(struct rule_context *context)
     struct curve curve = curve_resumed(context->launch, loss);
     if (losses_need_not_fall(context->launch))
         not_checked(context, "GAN and policy losses need not fall");
-    else if (curve.count < FEWEST_VALUES || curve.inherited == curve.count)
+    else if (curve.count < FEWEST_CONFIRMED || curve.inherited == curve.count)
         not_checked(context, "the loss has too few points");
     else if (!another_term_falls(context->launch, loss))
         judge(context, &curve);
@@ -233,9 +260,9 @@ const struct rule not_learning_rule = {
     .summary = "From the start and for long, the loss does not fall",
     .explanation =
         "Finds a training loss that is no lower than it began, after many steps or epochs, while no score and "
-        "no evaluation loss gets better. A score of 0, or a loss of ln K beside an accuracy of 1 in K, confirms "
+        "no evaluation loss gets better. A score of 0, a loss of ln K beside an accuracy of 1 in K, or a loss that holds still at ln K, confirms "
         "it and shortens the wait.\n\n"
-        "It leaves alone a loss that fell and then settled, a slow warm-up, GAN and policy losses, a loss too "
+        "It leaves alone a loss that fell and then settled, or that falls slowly but without fail, a slow warm-up, GAN and policy losses, a loss too "
         "noisy to show progress, and a resumed or fine-tuned run unless its score confirms the fault.\n\n"
         "Try to overfit one batch. Check that the labels match the inputs, that the optimizer holds the model's "
         "parameters, and the learning rate. Some frameworks print no sign of mixed precision: declare it with "

@@ -112,16 +112,18 @@ static void report_climb(struct rule_context *context, const struct curve *eval,
 
     const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
     struct point top = score ? series_best(score) : (struct point){0};
-    if (score && top.at.progress > turn->progress) {
+    bool scores_later = score && top.at.progress > turn->progress;
+    if (scores_later) {
         finding_note(finding, "%s was best later, %s at %s, so the model may only be growing overconfident",
                      score->name, show_value(top.value).text, show_place(launch, &top.at).text);
         if (rise->ratio < threshold(context, &thresholds[CONFIDENT_RATIO]) &&
             2 * top.at.progress > turn->progress + finding->until.progress)
             finding->severity = SEVERITY_NOTE;
     }
-    finding_help(finding,
-                 "keep the checkpoint from about %s; stop earlier, or add data, augmentation or weight decay",
-                 best_place.text);
+    finding_help(
+        finding,
+        "keep the checkpoint from about %s%s; stop earlier, or add data, augmentation or weight decay",
+        best_place.text, scores_later ? ", or the later one if only the score matters" : "");
 }
 
 static void judge(struct rule_context *context, const struct curve *eval, const struct series *loss)

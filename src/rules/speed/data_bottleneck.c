@@ -21,7 +21,9 @@ static const struct threshold thresholds[] = {
          "The part of all time, where only some steps wait; higher, since a few stalls weigh a lot."},
     [SYNC_SHARE] = {"sync-share", 0.8, 0, 1,
                     "The same as share, where the data time also counts waiting for the GPU."},
-    [MIN_POINTS] = {"min-points", 6, 2, 1e6, "Timings needed after warm-up."},
+    [MIN_POINTS] =
+        {"min-points", 6, 2, 1e6,
+         "Timings needed after warm-up; half as many if most of each step is spent waiting, for 100 steps."},
     [WARM_UP] =
         {"warm-up", 20, 0, 1e9,
          "Steps left out at the start, since the loader's start-up stays that long in a window mean."},
@@ -30,6 +32,10 @@ static const struct threshold thresholds[] = {
 
 /* Bursts must hit at least this part of the lines: one stall in each epoch does not. */
 static const double BURST_LINES = 0.3;
+/* A loader with N workers stalls on every Nth step. Pauses to evaluate or save lie further apart. */
+static const double RARE_BURST_LINES = 0.08, LONGEST_ROUND = 50;
+/* Steps that make up for having few timings. */
+static const double LONG_WAIT = 100;
 /* The wait is part of the step, so well above 1 the two are not the same steps or not in the same unit. */
 static const double IMPOSSIBLE_SHARE = 1.2;
 
@@ -51,7 +57,12 @@ static struct waits measure_waits(const struct rule_context *context, const stru
                                   const struct curve *steps)
 {
     struct waits waits = {.shares = xcalloc(data->count + 1, sizeof *waits.shares)};
-    double start = series_first(data->series).at.progress + threshold(context, &thresholds[WARM_UP]);
+    struct where first = series_first(data->series).at;
+    double warm_up = threshold(context, &thresholds[WARM_UP]);
+    /* A log that begins in the middle of an epoch is most often an excerpt, with no start-up in it. */
+    bool is_excerpt = (double)first.step > warm_up && !launch_first_event(context->launch, EVENT_RESUME) &&
+                      data->series->meaning.smoothing == SMOOTHING_INSTANT;
+    double start = first.progress + (is_excerpt ? 0 : warm_up);
     for (size_t i = 1; i < data->count; i++) {
         const struct where *at = data->samples[i].at;
         size_t step = clamp_size(curve_index_at(steps, at->progress), 0, steps->count - 1);
@@ -90,6 +101,23 @@ static void report_waits(struct rule_context *context, const struct series *data
                  "the disk is the limit, so move the data to a local SSD or cache it");
 }
 
+static bool stalls_often(const struct series *data, const struct waits *waits)
+{
+    if (waits->waited_lines >= BURST_LINES * waits->lines)
+        return true;
+    return data->meaning.smoothing == SMOOTHING_INSTANT && waits->waited_lines >= 4 &&
+           waits->waited_lines >= RARE_BURST_LINES * waits->lines &&
+           waits->last.progress - waits->first.progress <= LONGEST_ROUND * waits->waited_lines;
+}
+
+static bool are_enough(const struct rule_context *context, const struct waits *waits)
+{
+    bool is_plain =
+        quantile_of(waits->shares, waits->count, 0) > 2 * threshold(context, &thresholds[SHARE]) &&
+        waits->last.progress - waits->first.progress >= LONG_WAIT;
+    return (double)waits->count >= threshold(context, &thresholds[MIN_POINTS]) / (is_plain ? 2 : 1);
+}
+
 static void judge_waits(struct rule_context *context, const struct series *data, const struct pace *pace,
                         const struct waits *waits)
 {
@@ -105,8 +133,7 @@ static void judge_waits(struct rule_context *context, const struct series *data,
     if (typical > limit && level_of(waits->shares + half, waits->count - half) > limit)
         report_waits(context, data, pace, waits, typical, false);
     else if (!counts_sync && waits->lines >= 3 * threshold(context, &thresholds[MIN_POINTS]) &&
-             waits->waited_lines >= BURST_LINES * waits->lines &&
-             overall > threshold(context, &thresholds[BURSTY_SHARE]))
+             stalls_often(data, waits) && overall > threshold(context, &thresholds[BURSTY_SHARE]))
         report_waits(context, data, pace, waits, overall, true);
 }
 
@@ -120,7 +147,7 @@ static void check(struct rule_context *context)
     }
     struct curve wait = curve_of(data), steps = pace_curve(context->launch, pace.series);
     struct waits waits = measure_waits(context, &wait, &steps);
-    if ((double)waits.count < threshold(context, &thresholds[MIN_POINTS]))
+    if (!are_enough(context, &waits))
         not_checked(context, "too few steps were timed");
     else
         judge_waits(context, data, &pace, &waits);

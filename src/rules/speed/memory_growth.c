@@ -15,8 +15,9 @@ static const struct threshold thresholds[] = {
     [RATIO] = {"ratio", 1.3, 1, 1e6,
                "Growth after warm-up; caches and fragmentation add up to about a quarter."},
     [MEBIBYTES] = {"mebibytes", 200, 0, 1e9, "The least growth worth reporting."},
-    [MIN_POINTS] = {"min-points", 15, 10, 1e6, "Readings needed."},
-    [MIN_STEPS] = {"min-steps", 100, 0, 1e9, "Steps needed; allocators take about that long to settle."},
+    [MIN_POINTS] = {"min-points", 10, 10, 1e6, "Readings needed."},
+    [MIN_STEPS] = {"min-steps", 100, 0, 1e9,
+                   "Steps needed unless it has doubled; allocators take about that long to settle."},
     {0},
 };
 
@@ -91,7 +92,7 @@ static void report_growth(struct rule_context *context, const struct growth *gro
                is_free ? "fell" : "rose", show_memory(series, growth->from).text,
                show_memory(series, growth->to).text);
     finding->until = series_last(series).at;
-    finding->tentative = growth->ratio < 2;
+    finding->tentative = growth->ratio < 2 || series->count < (uint64_t)2 * BLOCKS;
     finding_metric(finding, series);
     finding_number(finding, "ratio", growth->ratio);
     finding_exhibit(finding, series, "no sign of levelling off");
@@ -109,11 +110,10 @@ static void report_growth(struct rule_context *context, const struct growth *gro
                                                      : "");
 }
 
-static bool is_long_enough(const struct rule_context *context, const struct curve *curve)
+static bool has_had_time_to_settle(const struct rule_context *context, const struct curve *curve)
 {
-    return (double)curve->count >= threshold(context, &thresholds[MIN_POINTS]) &&
-           (!launch_counts_steps(context->launch) ||
-            curve_steps(curve, 0, curve->count - 1) >= threshold(context, &thresholds[MIN_STEPS]));
+    return !launch_counts_steps(context->launch) ||
+           curve_steps(curve, 0, curve->count - 1) >= threshold(context, &thresholds[MIN_STEPS]);
 }
 
 static void check(struct rule_context *context)
@@ -126,10 +126,12 @@ static void check(struct rule_context *context)
             continue;
         printed = true;
         struct curve curve = curve_raw(series);
-        if (is_long_enough(context, &curve)) {
+        if ((double)curve.count >= threshold(context, &thresholds[MIN_POINTS])) {
             struct growth growth = growth_of(context, &curve);
-            worst = growth.ratio > worst.ratio ? growth : worst;
-            judged = true;
+            if (growth.ratio >= 2 || has_had_time_to_settle(context, &curve)) {
+                worst = growth.ratio > worst.ratio ? growth : worst;
+                judged = true;
+            }
         }
         curve_free(&curve);
     }

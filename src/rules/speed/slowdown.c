@@ -1,4 +1,5 @@
 #include <math.h>
+#include <strings.h>
 
 #include "rules/speed/speed.h"
 #include "stats/robust.h"
@@ -23,6 +24,8 @@ static const struct threshold thresholds[] = {
 
 /* Each side must be this part of the run, or LONG_STRETCH values, so that a passing hiccup is not one. */
 static const double LEAST_PART = 0.08;
+/* Kendall's tau from which a stretch slows all along. */
+static const double STEADY = 0.7;
 enum {
     LONG_STRETCH = 100
 };
@@ -30,6 +33,7 @@ enum {
 struct slowing {
     size_t onset;
     double before, after;
+    bool is_gradual;
 };
 
 /*
@@ -47,7 +51,8 @@ static bool all_steps_slowed(const double *early, size_t early_count, const doub
 static bool is_long_enough(const struct rule_context *context, const struct curve *curve, size_t from,
                            size_t to)
 {
-    return (double)(to - from) >= threshold(context, &thresholds[MIN_POINTS]) &&
+    /* The first timing counts, although the curve leaves it out. */
+    return (double)(to - from + (from == 0)) >= threshold(context, &thresholds[MIN_POINTS]) &&
            (!launch_counts_steps(context->launch) ||
             curve_steps(curve, from ? from - 1 : 0, to - 1) >= threshold(context, &thresholds[MIN_STEPS]));
 }
@@ -68,9 +73,17 @@ static bool find_slowing(const struct rule_context *context, const struct curve 
            final = clamp_size((count - split) / 3, margin, count - split);
     const double *late = values + count - final;
     early = level_of(values, early) < level_of(values, split) / 1.1 ? early : split;
+    /* One that grew all along never had an old pace but its first. */
+    bool is_gradual = trend_of(values, count / 2).agreement > STEADY &&
+                      trend_of(values + count / 2, count - count / 2).agreement > STEADY &&
+                      count >= 3 * least;
+    early = is_gradual ? clamp_size(count / 20, least, early) : early;
     double before = level_of(values, early), after = level_of(late, final);
     size_t onset = crossing_of(values, count, before + (after - before) / 3);
-    *slowing = (struct slowing){onset < split ? onset : split, before, after};
+    *slowing = (struct slowing){is_gradual      ? early
+                                : onset < split ? onset
+                                                : split,
+                                before, after, is_gradual};
     return before > 0 && after > ratio * before && all_steps_slowed(values, early, late, final, ratio) &&
            level_of(values + count - least, least) > sqrt(before * after);
 }
@@ -94,6 +107,8 @@ static const char *heavier_steps(const struct launch *launch, const struct curve
     const struct series *rate = launch_series_of(launch, ROLE_THROUGHPUT, PHASE_TRAIN);
     if (has_rollouts(launch))
         return "rollouts take longer as the responses grow";
+    if (batches_grow_longer(launch))
+        return "the loss grew in step with it, as it does when batches are sorted by length";
     if (growth_at(launch_series_with(launch, ROLE_OTHER, TRAIT_BATCH_SIZE), progress) > 1.2)
         return "the batch grew at the same time";
     if (rate && growth_at(rate, progress) > 0.8 && rate->meaning.smoothing <= SMOOTHING_WINDOW)
@@ -131,19 +146,31 @@ static void explain(struct rule_context *context, struct finding *finding, doubl
                        "often restores the speed");
 }
 
+static struct finding *report_change(struct rule_context *context, const struct series *series,
+                                     const struct slowing *slowing, const struct where *onset)
+{
+    struct shown place = show_place(context->launch, onset);
+    const char *when = slowing->is_gradual ? "bit by bit since" : "around";
+    bool is_rate = series->meaning.role == ROLE_THROUGHPUT;
+    if (series == launch_pace(context->launch).series)
+        return report(context, onset, "steps slowed from %s to %s %s %s%s",
+                      show_duration(slowing->before).text, show_duration(slowing->after).text, when,
+                      place.text, slowing->is_gradual ? "" : " and stayed slow");
+    return report(context, onset, "%s %s from %s to %s %s %s%s", series->name, is_rate ? "fell" : "rose",
+                  show_value(is_rate ? 1 / slowing->before : slowing->before).text,
+                  show_value(is_rate ? 1 / slowing->after : slowing->after).text, when, place.text,
+                  slowing->is_gradual ? ""
+                  : is_rate           ? " and stayed low"
+                                      : " and stayed up");
+}
+
 static void report_slowing(struct rule_context *context, const struct curve *curve,
                            const struct slowing *slowing, bool in_seconds)
 {
     const struct series *series = curve->series;
     const struct where *onset = curve->samples[slowing->onset].at;
     double ratio = slowing->after / slowing->before;
-    struct shown place = show_place(context->launch, onset);
-    struct finding *finding =
-        in_seconds
-            ? report(context, onset, "steps slowed from %s to %s around %s and stayed slow",
-                     show_duration(slowing->before).text, show_duration(slowing->after).text, place.text)
-            : report(context, onset, "%s fell from %s to %s around %s and stayed low", series->name,
-                     show_value(1 / slowing->before).text, show_value(1 / slowing->after).text, place.text);
+    struct finding *finding = report_change(context, series, slowing, onset);
     finding->until = *curve->samples[curve->count - 1].at;
     finding->tentative =
         (double)(curve->count - slowing->onset) < 5 * threshold(context, &thresholds[MIN_POINTS]);
@@ -168,11 +195,40 @@ static void report_slowing(struct rule_context *context, const struct curve *cur
     explain(context, finding, onset->progress, added);
 }
 
+static bool is_epoch_time(const char *name)
+{
+    static const char *const names[] = {"time",       "epoch_time",      "epoch time",
+                                        "train_time", "time this epoch", "duration"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* A log with one line for each epoch may time the epochs. A time that seldom falls is the time elapsed. */
+static const struct series *epoch_time(const struct launch *launch)
+{
+    const struct series *loss = launch_main_loss(launch);
+    for (size_t i = 0; loss && !launch_counts_steps(launch) && i < launch->series_count; i++) {
+        const struct series *series = launch->series[i];
+        if (series->meaning.role != ROLE_OTHER || series->count != loss->count ||
+            !is_epoch_time(series->name))
+            continue;
+        uint64_t falls = 0;
+        for (size_t j = 0; j < series->bucket_count; j++)
+            falls += series->buckets[j].falls - series->buckets[j].resets;
+        if (falls > series->count / 10)
+            return series;
+    }
+    return NULL;
+}
+
 static void check(struct rule_context *context)
 {
     struct pace pace = launch_pace(context->launch);
     const struct series *series =
         pace.series ? pace.series : launch_series_of(context->launch, ROLE_THROUGHPUT, PHASE_TRAIN);
+    series = series ? series : epoch_time(context->launch);
     if (!series) {
         not_checked(context, "the log has no step times or timestamps");
         return;
@@ -180,7 +236,7 @@ static void check(struct rule_context *context)
     struct curve curve = pace_curve_unsmoothed(context->launch, series);
     double ratio = threshold(context, &thresholds[RATIO]);
     struct slowing slowing;
-    if ((double)curve.count < 2 * threshold(context, &thresholds[MIN_POINTS]))
+    if ((double)curve.count + 1 < 2 * threshold(context, &thresholds[MIN_POINTS]))
         not_checked(context, "too few steps were timed");
     else if (find_slowing(context, &curve, ratio, &slowing) ||
              find_slowing(context, &curve, fmin(ratio, threshold(context, &thresholds[NOTE_RATIO])),
@@ -195,9 +251,9 @@ const struct rule slowdown_rule = {
     .summary = "The step time grew and stayed up",
     .explanation =
         "The run had a steady pace, lost it, suddenly or bit by bit, and is still slow on its last lines. Without "
-        "a step time, a printed throughput serves. A mean over the whole run is taken apart first.\n\n"
+        "a step time, a printed throughput or an epoch's time serves. A mean over the whole run is taken apart first.\n\n"
         "Pauses for evaluation and checkpoints, the slow start of each epoch, and a slow spell that ended are left "
-        "alone. Where the steps hold more work than before (a growing batch, longer rollouts, a planned change of "
+        "alone. Where the steps hold more work than before (a growing batch, samples sorted by length, longer rollouts, a planned change of "
         "recipe) the finding is only a note, as it is when a step takes less than twice as long.\n\n"
         "Look for other processes on the machine, a throttled GPU, or something that the loop keeps adding to. "
         "Stopping and resuming often restores the speed.",
