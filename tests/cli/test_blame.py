@@ -141,3 +141,7 @@ class Ranks(EndingTest):
     def test_one_rank_gets_sigterm_and_its_peers_miss_it_first(self):
         self.assert_ends(steps() + traceback(PEER_CLOSED, rank=0) + torchrun(1, -15, stopped=1), "preempted", rank=1)
         self.assert_ends(steps() + torchrun(1, -15, stopped=1), "preempted", rank=None)
+
+    def test_the_desync_report_names_the_rank(self):
+        report = "  - [5] finished collective #811, but didn't join collective #812 (count from 1)\n"
+        self.assert_ends(steps() + watchdog(0) + report, "collective-timeout", rank=5)

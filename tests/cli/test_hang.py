@@ -42,6 +42,10 @@ class SavedLogs(EndingTest):
         self.assert_ends(f"{clock(0)} building the model\n" + signal(2440, 2), "hang")
         self.assert_survives(f"{clock(0)} building the model\n" + signal(300, 2), "interrupted")
 
+    def test_a_handled_error_at_start_up_does_not_hide_the_silence(self):
+        warning = "WARNING: no cache was written: [Errno 28] No space left on device\n"
+        self.assert_ends(f"{warning}{clock(0)} building the model\n" + signal(2440, 2), "hang")
+
     def test_a_stall_after_an_exception_is_that_exception(self):
         finding = self.assert_ends(steps(start=1) + traceback(ZERO, rank=1) + time_limit(2440), "zero-division")
         self.assertEqual(finding["evidence"]["stalled_seconds"], 2400)

@@ -147,6 +147,14 @@ class Meanings(EndingTest):
         self.assert_ends(kernel + traceback("OSError: (External) CUDA error(719), unspecified launch failure."),
                          "device-assert", exception="OSError")
 
+    def test_a_status_after_a_very_long_command(self):
+        command = ["python", "train.py", *(f"--option_{number}" for number in range(600))]
+        self.assert_ends(f"{steps()}{command} exits with return code = -9\n", "host-out-of-memory")
+
+    def test_an_impossible_allocation_is_no_reason_for_a_smaller_batch(self):
+        finding = self.assert_ends(traceback(OOM.replace("2.00 GiB", "more than 1EB memory")), "out-of-memory")
+        self.assertIn("different collectives", finding["help"])
+
     def test_exit_codes(self):
         for code, rule in ((-9, "host-out-of-memory"), (-8, "zero-division"), (-11, "crash"), (-6, "crash"),
                            (-7, "dataloader-crash"), (3, "crash"), (3221225477, "crash")):

@@ -150,10 +150,23 @@ static double status_in(const struct regex *regex)
     return is_digit(signal.start[0]) ? -regex_number(regex, "signal") : -signal_named(signal);
 }
 
+/* A launcher prints a worker's whole command before its status, so the end of a long line counts too. */
+static bool find_fault(struct failure_reader *reader, struct span text, struct signature_match *match)
+{
+    if (signature_next(reader->tables->faults, searchable(text), match))
+        return true;
+    if (text.length <= LONGEST_SEARCH)
+        return false;
+    *match = (struct signature_match){0};
+    struct span end = rest_from(text, text.start + text.length - LONGEST_NAME);
+    return signature_next(reader->tables->faults, end, match) &&
+           ((const struct fault_row *)match->row)->flags & FAILURE_REPORT;
+}
+
 struct failure *recognise(struct failure_reader *reader, struct span text)
 {
     struct signature_match match = {0};
-    if (!signature_next(reader->tables->faults, searchable(text), &match))
+    if (!find_fault(reader, text, &match))
         return NULL;
     const struct fault_row *row = match.row;
     struct failure *failure =

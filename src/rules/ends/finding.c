@@ -88,6 +88,9 @@ static const char *advice_for(const struct rule_context *context, const struct e
                "set has at least one batch for each GPU";
     if (ending->fault == FAULT_EXCEPTION && !isnan(failure->figures[FIGURE_WORKER]))
         return "the data set raised this, perhaps for one bad sample; with num_workers=0 it can be debugged in place";
+    if (ending->fault == FAULT_GPU_MEMORY && failure->message && strstr(failure->message, "more than 1EB"))
+        return "no batch is this large: the size is garbage, which points to ranks in different collectives; check "
+               "that every rank reaches this call";
     if (ending->fault == FAULT_TRANSPORT && ending->lead)
         return "the network worked until now, so have the link between these hosts checked, and resume on other nodes";
     if (same_text(failure->exception, "ModuleNotFoundError") || same_text(failure->exception, "ImportError"))

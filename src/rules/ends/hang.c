@@ -55,10 +55,14 @@ static double silence_before_end(const struct ending *ending)
     }
     const struct progress *lead = ending->lead;
     bool last_step_is_timed = !lead || lead->last.time > lead->first.time;
+    const struct sighting *previous = NULL;
     for (size_t i = 0; i < ending->sighting_count; i++) {
         const struct sighting *sighting = &ending->sightings[i];
         const struct failure *failure = sighting->failure;
-        if (sighting == ending->sightings || sighting->at.file != sighting[-1].at.file) {
+        if (sighting->is_hint && sighting != ending->cause && fault_tier(failure->fault) == TIER_OWN)
+            continue;
+        if (!previous || sighting->at.file != previous->at.file) {
+            previous = sighting;
             heard = fmax(heard, failure->heard.time);
             if (lead && lead->last.file == sighting->at.file)
                 last_step_is_timed = failure->heard.line >= lead->last.line;
