@@ -56,9 +56,10 @@ static const char *back_over_separator(const char *start, const char *end, struc
     } separators[] = {{":", true},   {"=", true},    {"->", true}, {"=>", true},
                       {" is", true}, {" was", true}, {"为", true}, {"是", true},
                       {" #", false}, {" of", false}, {" -", false}};
-    if (ends_with(start, end, "',") && memmem(start, (size_t)(end - start), "('", 2)) {
+    if (ends_with(start, end, "',") &&
+        (memmem(start, (size_t)(end - start), "('", 2) || strncmp(start, ", '", 3) == 0)) {
         label->is_explicit = true; /* `('loss', 0.41)` */
-        return end - 2;
+        return back_over(start, end - 2, " :=");
     }
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         if (!ends_with(start, end, separators[i].text))
@@ -147,7 +148,10 @@ static bool ends_name(const char *start, struct span word)
             return true;
     struct words words = words_of(word);
     char last = word.start[word.length - 1];
-    return !has_letter(word) || last == '-' || (last == '.' && !words_are(&words, "avg|val|acc|est|max|")) ||
+    bool is_counter =
+        words.count == 2 && is_digit(last) && words_within(&words, "epoch|iter|step|"); /* `epoch_3` */
+    return (!has_letter(word) && !is_digit(word.start[0])) || is_counter || last == '-' ||
+           (last == '.' && !words_are(&words, "avg|val|acc|est|max|")) ||
            words_are(&words, "and|with|finished|done|completed|complete|ended|results|result|summary|") ||
            (word.length > 1 && is_path(word)) || is_a_value(start, word.start);
 }

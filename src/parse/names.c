@@ -4,7 +4,7 @@
 
 #define TRAIN_WORDS "train|training|trn|tr|"
 #define EVAL_WORDS                                                                                           \
-    "val|valid|validation|validate|validating|eval|evaluation|evaluate|evaluating|test|testing|dev|vali|"
+    "val|valid|validation|validate|validating|eval|evaluation|evaluate|evaluating|test|testing|dev|vali|vld|tst|holdout|heldout|"
 #define MEAN_WORDS "avg|average|averaged|mean|running|smoothed|smooth|ema|"
 #define STEP_WORDS "step|steps|iter|iters|iteration|iterations|it|itr|batch|update|"
 #define LOSS_TERMS "cost|ce|bce|box|cls|obj|dfl|reg|loc|total|"
@@ -23,6 +23,12 @@ static enum counter_kind counter_by_words(const struct words *words)
             words,
             "global step|global steps|num updates|total it|global iter|gstep|global step max steps|acc iter|"))
         return COUNTER_GLOBAL_STEP;
+    if (words_are(words, "epoch num|epoch no|epoch i|"))
+        return COUNTER_EPOCH;
+    if (words_are(words, "iter num|step num|"))
+        return COUNTER_STEP;
+    if (words_are(words, "batch num|batch no|batch i|"))
+        return COUNTER_BATCH;
     if (words_have(words,
                    "best|max|total|num|number|per|warmup|skipped|nan|micro|last|from|to|every|time|loss|"
                    "acc|sec|s|ms|timing|accumulation|save|saved|local epoch|"))
@@ -45,7 +51,7 @@ bool phase_named(const struct words *words, enum phase *phase)
 {
     bool leads_pair = words_have(words, "train val|train valid|train test|"); /* `loss (train/val) 0.4/0.5` */
     if (!leads_pair && (words_have(words, EVAL_WORDS) || holds(words, "验证") || holds(words, "测试") ||
-                        words_have(words, "vloss|vacc|")))
+                        words_have(words, "vloss|vacc|va loss|va acc|te loss|te acc|losstest|lossval|")))
         *phase = PHASE_EVAL;
     else if (words_have(words, TRAIN_WORDS) || holds(words, "训练"))
         *phase = PHASE_TRAIN;
@@ -88,7 +94,8 @@ static bool is_gan_term(const struct words *words)
 static bool is_loss(const struct words *words)
 {
     if (holds(words, "loss"))
-        return !words_have(words, "gloss|lossless|ppl|");
+        return !words_have(words,
+                           "gloss|lossless|ppl|loss ratio|loss delta|loss change|loss gap|cum|cumulative|");
     bool is_abbreviated = strncmp(words->text, " l ", 3) == 0 && is_letter(words->text[3]) &&
                           !words_are(words, "l r|"); /* `l_pix` */
     return is_abbreviated || is_gan_term(words) || holds(words, "损失") ||
@@ -233,11 +240,14 @@ static struct meaning classify(const struct words *words, const struct words *un
         words_are(words, "norm|grad|"))
         return (struct meaning){.role = words_have(words, "clip|") ? ROLE_OTHER : ROLE_GRADIENT_NORM};
     if ((words_have(words, "lr|lrs|l r|learning rate|") || holds(words, "学习率")) && !is_loss(words))
-        return (struct meaning){.role = words_end(words, "decay|mult|scale|factor|min lr|lr min|")
-                                            ? ROLE_OTHER
-                                            : ROLE_LEARNING_RATE};
+        return (struct meaning){.role =
+                                    words_end(words, "decay|mult|scale|factor|ratio|log lr|min lr|lr min|")
+                                        ? ROLE_OTHER
+                                        : ROLE_LEARNING_RATE};
     struct meaning time = time_meaning(words, unit);
     bool is_per_step = time.role != ROLE_OTHER && words_end(unit, STEP_WORDS);
+    if (words_are(words, "speed|") && words_are(unit, "s|ms|sec|"))
+        return (struct meaning){ROLE_STEP_TIME, SMOOTHING_INSTANT, TRAIT_MAYBE_INTERVAL, 1};
     if (is_rate(words, unit) && !is_per_step)
         return rate_meaning(words, unit);
     if ((time.role != ROLE_OTHER || time.traits) && !holds(words, "loss"))

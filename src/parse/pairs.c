@@ -76,8 +76,8 @@ static struct span unit_after(const struct scan *scan, const char *end, struct l
     const char *next = skip_space(start + unit.length);
     if (unit.length == 0 || start == end || *start == '%')
         return unit;
-    bool is_name =
-        *next == ':' || *next == '=' || (is_number(*next) && !label.is_explicit && label.name.length > 0);
+    bool is_name = *next == ':' || *next == '=' || (*next == '/' && next == start + unit.length) ||
+                   (is_number(*next) && !label.is_explicit && label.name.length > 0);
     if (is_letter(*next) && (unit.length == 1 || span_is(unit, "min"))) {
         struct words words = words_of(label.name);
         is_name = !words_have(&words, "time|cost|mem|memory|elapsed|");
@@ -149,13 +149,17 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
         return next + 1 + unit_length(rest_from(scan, next + 1)); /* `4m 51s` is a clock */
     if (label.name.length == 0 && unit.length > 0 && memchr(unit.start, '/', unit.length))
         label = (struct label){.name = unit, .dropped = label.dropped}; /* `1.8 sec/step` */
-    if (label.name.length == 0 || label.is_prose || (label.opener == '(' && !label.is_explicit) ||
+    bool is_call = label.name.length > 0 && label.name.start + label.name.length + 1 == value.token &&
+                   *value.token == TOKEN_DECIMAL && plan_has_counter(draft->plan); /* `loss(0.41)` */
+    if (label.name.length == 0 || label.is_prose || (label.opener == '(' && !label.is_explicit && !is_call) ||
         is_path(label.name) || is_part_of_something_else(scan, label, value, end))
         return NULL;
 
     struct words words = words_of(label.name);
     enum counter_kind kind = counter_named(&words);
     if (names_nothing(&words) || kind == COUNTER_GLOBAL_STEP ||
+        words_are(&words, "steps|iters|iterations|") || /* `time/100 steps: 41 s` is no step's */
+
         (kind != COUNTER_NONE && *value.token == TOKEN_WHOLE))
         return end;
     draft->settings += names_setting(&words);
@@ -226,6 +230,8 @@ static const char *take_number(struct scan *scan, struct span gap)
     if (end)
         return skip_tensor_details(end);
     pass_over(scan, gap);
+    if (*value.end && strchr("dhm", *value.end) && is_digit(value.end[1]))
+        return value.end + strspn(value.end, "0123456789dhms"); /* `1m12s` */
     return value.end + unit_length(rest_from(scan, value.end)); /* the `s` of `0.4s loss: 0.1` */
 }
 

@@ -106,7 +106,7 @@ void plan_offer_counter(struct plan *plan, enum counter_kind kind, struct counte
     plan->counter_key = plan->counter_key * 31 + span_hash(name) + kind;
 }
 
-static bool has_role(const struct plan *plan, enum role role)
+bool plan_has_role(const struct plan *plan, enum role role)
 {
     for (size_t i = 0; i < plan->field_count; i++)
         if (plan->fields[i].meaning.role == role)
@@ -122,14 +122,14 @@ static bool has_only_eval_losses(const struct plan *plan)
         if (field->phase == PHASE_TRAIN && (field->phase_stated || field->meaning.role == ROLE_LOSS))
             return false;
     }
-    return plan->bar.kind == BAR_NONE && has_role(plan, ROLE_LOSS);
+    return plan->bar.kind == BAR_NONE && plan_has_role(plan, ROLE_LOSS);
 }
 
 /* A score beside a loss or a step belongs to training; one that stands alone comes from an evaluation. */
 static void settle_phases(struct plan *plan)
 {
-    bool scores_alone = plan->step.slot == NO_SLOT && !has_role(plan, ROLE_LOSS) &&
-                        !has_role(plan, ROLE_LEARNING_RATE) && has_role(plan, ROLE_SCORE);
+    bool scores_alone = plan->step.slot == NO_SLOT && !plan_has_role(plan, ROLE_LOSS) &&
+                        !plan_has_role(plan, ROLE_LEARNING_RATE) && plan_has_role(plan, ROLE_SCORE);
     bool names_eval = false;
     for (size_t i = 0; i < plan->field_count; i++)
         names_eval |= plan->fields[i].phase_stated && plan->fields[i].phase == PHASE_EVAL;
@@ -152,7 +152,7 @@ static void settle_phases(struct plan *plan)
         } else if (leader && is_judged(field->meaning.role)) {
             field->phase = leader->phase;
             field->phase_stated = true;
-        } else if (only_evaluates && field->meaning.role != ROLE_OTHER &&
+        } else if (only_evaluates && (leader || field->meaning.role != ROLE_OTHER) &&
                    field->meaning.role != ROLE_LEARNING_RATE) {
             field->phase = PHASE_EVAL;
             field->phase_stated = true;
@@ -204,6 +204,7 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
  */
 static void settle_bare_times(struct plan *plan)
 {
+    bool follows_loss = false;
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
         bool follows_time = i > 0 && field[-1].meaning.role == ROLE_STEP_TIME;
@@ -213,6 +214,9 @@ static void settle_bare_times(struct plan *plan)
         else if (strcasecmp(field->name, "data") == 0 && !follows_time && !precedes_time && !field->unit &&
                  field->bracket_slot == NO_SLOT)
             field->meaning.role = ROLE_OTHER;
+        else if (strcasecmp(field->name, "cost") == 0 && follows_loss)
+            field->meaning = (struct meaning){.scale = 1}; /* the time that it took */
+        follows_loss |= field->meaning.role == ROLE_LOSS;
     }
 }
 
@@ -265,7 +269,7 @@ void plan_finish(struct plan *plan, const struct parse_options *options)
     if (plan->field_count > 0)
         plan->stepless_key = plan->counter_key * 31 + span_hash(span_of(plan->fields[0].name));
     settle_bare_times(plan);
-    bool times_data = has_role(plan, ROLE_DATA_TIME);
+    bool times_data = plan_has_role(plan, ROLE_DATA_TIME);
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
         apply_format(plan, field, times_data);

@@ -84,6 +84,7 @@ struct field *plan_add_field(struct plan *plan, struct span name, struct span un
 void plan_remove_field(struct plan *plan, size_t index);
 /* Takes a counter unless the plan has a better one of its kind. */
 void plan_offer_counter(struct plan *plan, enum counter_kind kind, struct counter counter, struct span name);
+bool plan_has_role(const struct plan *plan, enum role role);
 /* Settles each field's phase and meaning, by the format's table and the user's roles. */
 void plan_finish(struct plan *plan, const struct parse_options *options);
 

@@ -12,7 +12,9 @@ static void read_heading_phase(struct draft *draft)
         length = strcspn(p, " []()|:,");
         const char *dot = memchr(p, '.', length);
         struct words words = words_of((struct span){p, length});
-        if (!(dot && is_letter(dot[1])) && words.count <= 3 && phase_named(&words, &draft->plan->phase))
+        bool names_run = words.count > 1 && plan_has_role(draft->plan, ROLE_LEARNING_RATE); /* `[test_run]` */
+        if (!(dot && is_letter(dot[1])) && !names_run && words.count <= 3 &&
+            phase_named(&words, &draft->plan->phase))
             draft->plan->phase_stated = true;
     }
 }
@@ -53,8 +55,7 @@ static bool has_switches(const char *text)
 static bool looks_back(const struct words *heading)
 {
     return words_have(heading, "best|saving|saved|save|loaded|loading|load|restored|restoring|resume|resumed|"
-                               "resuming|checkpoint|improved|improve|improvement|stopping|warning|"
-                               "userwarning|previous|");
+                               "resuming|checkpoint|improved|improve|improvement|stopping|previous|");
 }
 
 struct tally {
@@ -102,10 +103,17 @@ static enum trust trust_in(const struct draft *draft)
     struct words heading = words_of((struct span){draft->heading.data, draft->heading.length});
     struct tally tally = tally_fields(plan);
     bool is_step = plan->step.slot != NO_SLOT && tally.judged > 0;
+    /* `Epoch 3 loss 0.41 is_best=False` */
+    bool is_epoch = plan->epoch.slot != NO_SLOT && tally.totals > 0 && draft->settings == 0 &&
+                    plan->epoch.slot < plan->fields[0].slot;
     if (is_code_or_summary(draft->text) ||
         (may_be_code_or_dump(draft->text) && !(is_step && draft->settings == 0)))
         return TRUST_NONE;
-    if (!is_step && (has_switches(draft->text) || draft->settings > 1 + tally.judged))
+    if (!is_step && !is_epoch && (has_switches(draft->text) || draft->settings > 1 + tally.judged))
+        return TRUST_NONE;
+    /* Some scripts log every step as a warning, to get past their logger's level. */
+    bool is_plain = (is_step || is_epoch) && draft->stray_words == 0 && !strchr(draft->text, TOKEN_NAN);
+    if (words_have(&heading, "warning|userwarning|") && !(is_plain && strstr(draft->text, "WARNING")))
         return TRUST_NONE;
     if (looks_back(&heading) && !(tally.peaks > 0 && tally.peaks == plan->field_count))
         return TRUST_NONE;

@@ -18,9 +18,11 @@ static bool is_lower(char c)
 /* `testloss` and `valacc` */
 static bool follows_glued_phase(struct span name, size_t i)
 {
-    static const char *const phases[] = {"train", "test", "valid", "val"};
+    static const char *const phases[] = {"train", "test", "valid", "val", "validation", "eval", "dev"};
     struct span rest = {name.start + i, name.length - i};
-    for (size_t j = 0; j < COUNT_OF(phases) && (span_starts(rest, "loss") || span_starts(rest, "acc")); j++)
+    bool is_measure = (rest.length >= 4 && strncasecmp(rest.start, "loss", 4) == 0) ||
+                      (rest.length >= 3 && strncasecmp(rest.start, "acc", 3) == 0);
+    for (size_t j = 0; j < COUNT_OF(phases) && is_measure; j++)
         if (strlen(phases[j]) == i && strncasecmp(name.start, phases[j], i) == 0)
             return true;
     return false;
@@ -32,7 +34,7 @@ static bool splits_before(struct span name, size_t i)
     const char *p = name.start + i;
     if (is_digit(p[-1]) != is_digit(p[0]) || ((p[-1] ^ p[0]) & 0x80))
         return true;
-    if ((p[0] == 'l' || p[0] == 'a') && follows_glued_phase(name, i))
+    if ((to_lower(p[0]) == 'l' || to_lower(p[0]) == 'a') && follows_glued_phase(name, i))
         return true;
     return is_upper(p[0]) && i + 1 < name.length && is_lower(p[1]) &&
            !(i + 2 < name.length && is_upper(p[2]) && is_letter(p[-1]));
