@@ -10,7 +10,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from curve_scenes import FAULTY, HEALTHY, UNCLEAR_AT_FIRST
+from curve_scenes import HEALTHY, UNCLEAR_AT_FIRST
+from fault_scenes import FAULTY
 from support import ROOT, TRAINVET, CommandTest
 
 sys.path.insert(0, str(ROOT / "tests" / "bench"))

@@ -47,6 +47,14 @@ static bool climbs_evenly(const double levels[BLOCKS], double direction)
     return even > 0 && rising >= RISES - 1 && direction * (levels[BLOCKS - 1] - levels[BLOCKS - 3]) > even;
 }
 
+/* A bare figure for a GPU is taken for mebibytes, but one this small is more likely gibibytes. */
+static bool has_known_unit(const struct series *series)
+{
+    const struct meaning *meaning = &series->meaning;
+    return meaning->scale != 1 && (series->unit || (meaning->traits & TRAIT_HOST) ||
+                                   series_max(series) * meaning->scale >= 200.0 * 1024 * 1024);
+}
+
 /* Its ratio is 0 if the series does not keep growing from about value `from` on. */
 static struct growth growth_from(const struct rule_context *context, const struct curve *curve, size_t from)
 {
@@ -60,7 +68,8 @@ static struct growth growth_from(const struct rule_context *context, const struc
                             .since = *curve->samples[start].at};
     double added = direction * (growth.to - growth.from);
     /* With no known unit there is no size to hold to a floor. */
-    bool is_large = meaning->scale == 1 || added >= threshold(context, &thresholds[MEBIBYTES]) * 1024 * 1024;
+    bool is_large =
+        !has_known_unit(curve->series) || added >= threshold(context, &thresholds[MEBIBYTES]) * 1024 * 1024;
     if (is_large && growth.from > 0 && climbs_evenly(levels, direction))
         growth.ratio = pow(growth.to / growth.from, direction);
     growth.per_step = added / curve_steps(curve, start, end);
@@ -79,7 +88,7 @@ static struct growth growth_of(const struct rule_context *context, const struct 
 
 static struct shown show_memory(const struct series *series, double amount)
 {
-    return series->meaning.scale == 1 ? show_value(amount) : show_bytes(amount);
+    return has_known_unit(series) ? show_bytes(amount) : show_value(amount / series->meaning.scale);
 }
 
 static void report_growth(struct rule_context *context, const struct growth *growth)
