@@ -26,9 +26,11 @@ static struct curve curve_beside(const struct series *series, const struct serie
     return is_raw ? curve_raw(series) : curve_of(series);
 }
 
-static bool may_be_cut(const struct launch *launch)
+/* Whether the run may have been cut short of what the other, which has as many ranks, logs at one place. */
+static bool may_lag(const struct placed *placed, const struct placed *other)
 {
-    return !launch_first_event(launch, EVENT_FINISH);
+    return !launch_first_event(placed->launch, EVENT_FINISH) &&
+           launch_world_size(placed->launch) == launch_world_size(other->launch);
 }
 
 /* The mean of an evaluation's first batches says little of the whole, so one that the log cuts off is left
@@ -37,12 +39,12 @@ static void drop_cut_evaluation(struct placed *placed, const struct placed *othe
 {
     struct curve *curve = &placed->curve;
     const struct progress *lead = launch_lead(placed->launch);
-    if (curve->series->phase != PHASE_EVAL || curve->count == 0 || !lead || !may_be_cut(placed->launch))
+    if (curve->series->phase != PHASE_EVAL || curve->count == 0 || !lead)
         return;
     const struct sample *last = &curve->samples[curve->count - 1], *whole = last;
     if (curve->count > 1)
         whole = last - 1;
-    else if (other->curve.count > 0 && launch_world_size(placed->launch) == launch_world_size(other->launch))
+    else if (other->curve.count > 0 && may_lag(placed, other))
         whole = other->curve.samples;
     curve->count -= last->at->progress >= lead->last.progress && last->points < whole->points;
 }
@@ -82,34 +84,53 @@ static size_t count_within(const struct placed *placed, double from, double to)
     return count;
 }
 
-/* How many values the last place would hold if the log went on: as many as the place before, or the other
- * run's. */
-static size_t last_ties(const struct placed *placed, const struct placed *other)
+/* A thinned value stands for several lines of training; an evaluation counts once, however many it prints. */
+static double weight_of(const struct placed *placed, size_t index)
+{
+    return placed->curve.series->phase == PHASE_TRAIN ? placed->curve.samples[index].points : 1;
+}
+
+static double weight_within(const struct placed *placed, double from, double to)
+{
+    double weight = 0;
+    for (size_t i = 0; i < placed->curve.count; i++)
+        weight += placed->position[i] >= from && placed->position[i] <= to ? weight_of(placed, i) : 0;
+    return weight;
+}
+
+/*
+ * How much the last place would hold if the log went on: what the other run has there, scaled by how often
+ * the two have logged so far, or else as much as the place before.
+ */
+static double last_weight(const struct placed *placed, const struct placed *other)
 {
     size_t count = placed->curve.count;
-    if (count == 0)
-        return 0;
-    double last = placed->position[count - 1];
-    size_t own = count_within(placed, last, last), whole = own;
-    if (own < count)
-        whole = count_within(placed, placed->position[count - 1 - own], placed->position[count - 1 - own]);
-    else if (may_be_cut(placed->launch) &&
-             launch_world_size(placed->launch) == launch_world_size(other->launch))
-        whole = count_within(other, last, last);
-    return whole > own ? whole : own;
+    double last = count > 0 ? placed->position[count - 1] : 0;
+    size_t earlier = count - count_within(placed, last, last);
+    double own = weight_within(placed, last, last), theirs = weight_within(other, last, last);
+    if (earlier == 0)
+        return may_lag(placed, other) ? fmax(own, theirs) : own;
+    double first = placed->position[0], before = placed->position[earlier - 1];
+    double rate = weight_within(placed, first, before) / weight_within(other, first, before);
+    bool they_go_on = count_within(other, last, last) > 1 && other->position[other->curve.count - 1] > last;
+    if (they_go_on && isfinite(rate))
+        return fmax(own, rate * theirs);
+    return count_within(placed, before, before) > 1 ? fmax(own, weight_within(placed, before, before)) : own;
 }
 
 /* Values that share a place, as within a whole epoch, fill the stretch before it. */
-static void spread_ties(struct placed *placed, size_t last_ties)
+static void spread_ties(struct placed *placed, double last_weight)
 {
     double *position = placed->position, before = position[0] - 1;
     for (size_t start = 0, end = 0, count = placed->curve.count; start < count; start = end) {
-        double shared = position[start];
+        double shared = position[start], whole = 0, part = 0;
         while (end < count && position[end] == shared)
-            end++;
-        size_t ties = end == count ? last_ties : end - start;
-        for (size_t i = start; i < end && ties > 1; i++)
-            position[i] = before + (shared - before) * (double)(i + 1 - start) / (double)ties;
+            whole += weight_of(placed, end++);
+        whole = end == count ? last_weight : whole;
+        for (size_t i = start; i < end; i++) {
+            part += weight_of(placed, i);
+            position[i] = shared - (shared - before) * (1 - part / whole);
+        }
         before = shared;
     }
 }
@@ -140,10 +161,13 @@ static double value_beside(const struct placed *placed, const struct placed *spa
     for (size_t i = *cursor + 1; i-- > 0 && placed->position[i] > sparse->position[index - 1];) {
         if (placed->position[i] > sparse->position[index])
             continue;
-        merged.count++;
-        merged.sum += curve->values[i];
-        merged.min = fmin(merged.min, curve->values[i]);
-        merged.max = fmax(merged.max, curve->values[i]);
+        /* The two points of a pair can be told from its mean and peak. */
+        bool is_pair = curve->samples[i].points == 2;
+        double high = is_pair ? curve->samples[i].peak : curve->values[i];
+        merged.count += 1 + is_pair;
+        merged.sum += curve->values[i] * (1 + is_pair);
+        merged.min = fmin(merged.min, 2 * curve->values[i] - high);
+        merged.max = fmax(merged.max, high);
     }
     return merged.count > 1 && curve->series->phase == PHASE_TRAIN ? bucket_level(&merged) : value;
 }
@@ -184,9 +208,9 @@ struct pairs pair_up(const struct contrast *contrast, const struct series *base,
         drop_cut_evaluation(&sides[i], &sides[1 - i]);
         place(&sides[i], contrast->axis);
     }
-    size_t ties[] = {last_ties(&sides[0], &sides[1]), last_ties(&sides[1], &sides[0])};
+    double last_weights[] = {last_weight(&sides[0], &sides[1]), last_weight(&sides[1], &sides[0])};
     for (size_t i = 0; i < COUNT_OF(sides); i++)
-        spread_ties(&sides[i], ties[i]);
+        spread_ties(&sides[i], last_weights[i]);
     struct pairs pairs = pair_placed(&sides[0], &sides[1]);
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         free(sides[i].position);

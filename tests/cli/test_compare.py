@@ -152,6 +152,11 @@ class Compare(CommandTest):
         lines = [f"step {step} loss: {(0.2 + 3 * math.exp(-step / 200)) * (4 if step % 4 == 0 else 1):.4f}\n"
                  for step in range(1, 30001)]
         self.assert_alike("".join(lines), "".join(lines[:1900]))
+        self.assert_alike("".join(lines[:7000]), "".join(lines[:3000]))
+
+    def test_a_run_cut_within_a_rounded_epoch_is_held_to_that_part_of_it(self):
+        lines = [f"{{'loss': {1 + 9 * math.exp(-i / 40):.4f}, 'epoch': {i / 4000:.2f}}}\n" for i in range(1, 400)]
+        self.assert_alike("".join(lines), "".join(lines[:35]))
 
     def test_a_warm_up_is_held_to_the_baseline_s_warm_up(self):
         lines = [f"step {step * 50} loss: {9 / step:.4f} tokens/s: {min(4000 + 1000 * step, 9000)}\n"
