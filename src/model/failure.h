@@ -120,6 +120,7 @@ enum failure_flag {
     FAILURE_SHELL = 1 << 8,     /* told by the shell, after the process's last line */
     FAILURE_SEVERAL = 1 << 9,   /* it stands for more than one process */
     FAILURE_OF_LAUNCHER = 1 << 10, /* the launcher itself raised it */
+    FAILURE_TORN = 1 << 11, /* ranks printed into each other, so its class and message may not be a pair */
 };
 
 /* The numbers that a message may hold. */

@@ -188,3 +188,10 @@ class Causes(EndingTest):
             with self.subTest(path):
                 self.assert_ends(traceback("KeyError: 1", (TOP, (path, 7, "load", "read()"))), "crash",
                                  at="train.py:90")
+
+    def test_a_class_torn_from_its_message_is_no_cause_of_its_own(self):
+        both = "Traceback (most recent call last):\n" * 2 + frames(TOP, TOP, HEAD, HEAD)
+        for whole, rule in ((OOM, "out-of-memory"), (GLOO_TIMEOUT, "collective-timeout")):
+            name, message = whole.split(":", 1)
+            with self.subTest(rule):
+                self.assert_ends(f"{steps()}{both}{name}\n{whole}\n:{message}\n", rule, at="/work/net/head.py:17")

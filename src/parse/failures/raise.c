@@ -30,6 +30,8 @@ void apply_traceback(const struct traceback *traceback, struct failure *failure)
         failure->code = quotable_code(span_of(traceback->code), LONGEST_CODE);
     if (traceback->settings & SETTING_LAUNCHER && !failure->at && !traceback->interleaved)
         failure->flags |= FAILURE_OF_LAUNCHER;
+    if (traceback->interleaved)
+        failure->flags |= FAILURE_TORN;
     if (traceback->settings & SETTING_UNFLUSHED)
         failure->flags |= FAILURE_UNFLUSHED;
 

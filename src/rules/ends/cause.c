@@ -96,10 +96,26 @@ static void mark_aftermath(struct ending *ending)
     free(declines);
 }
 
-/* Any code can catch and print an exception, so one that ended a process goes before it. */
+static bool is_torn_exception(const struct failure *failure)
+{
+    return failure->fault == FAULT_EXCEPTION && failure->flags & FAILURE_TORN;
+}
+
+/* Victims raise RuntimeError too, so one that was torn from its message may be theirs. */
+static bool may_be_victims(const struct failure *failure)
+{
+    if (!is_torn_exception(failure) || !same_text(failure->exception, "RuntimeError"))
+        return false;
+    const char *words = failure->message + strspn(failure->message, "RuntimeError: ");
+    return *words == '\0' || span_starts(span_of(words), "File \"");
+}
+
+/* Any code can catch and print an exception, and a torn one may have lost what it says, so both give way. */
 static int standing(const struct failure *failure)
 {
-    if (failure->fault == FAULT_EXCEPTION && failure->proof <= PROOF_CAUGHT)
+    if (may_be_victims(failure))
+        return 2 * TIER_PEER + 1;
+    if (is_torn_exception(failure) || (failure->fault == FAULT_EXCEPTION && failure->proof <= PROOF_CAUGHT))
         return 2 * TIER_VAGUE + 1;
     return 2 * (int)fault_tier(failure->fault);
 }
@@ -176,7 +192,7 @@ static int merit(const struct ending *ending, const struct sighting *sighting)
         return 10 + detail + (sighting->rank == cause->rank ? 5 : 0);
     /* A kernel's or NCCL's own message surfaces in Python as some vaguer error. */
     enum tier tier = fault_tier(failure->fault);
-    bool is_vaguer = tier == TIER_VAGUE || failure->fault == FAULT_NCCL_ERROR ||
+    bool is_vaguer = tier == TIER_VAGUE || is_torn_exception(failure) || failure->fault == FAULT_NCCL_ERROR ||
                      (fault_tier(cause->failure->fault) == TIER_MACHINE && tier == TIER_OWN) ||
                      (failure->fault == FAULT_CONNECTION_LOST && ending->fault == FAULT_TRANSPORT);
     bool is_same_process = cause->rank == NO_RANK || sighting->rank == cause->rank ||
