@@ -145,3 +145,9 @@ class Ranks(EndingTest):
     def test_the_desync_report_names_the_rank(self):
         report = "  - [5] finished collective #811, but didn't join collective #812 (count from 1)\n"
         self.assert_ends(steps() + watchdog(0) + report, "collective-timeout", rank=5)
+
+    def test_no_rank_when_ray_prints_one_line_for_many(self):
+        merged = " [repeated 2x across cluster]"
+        first, _, _, last = (watchdog(rank).splitlines()[0] for rank in range(4))
+        self.assert_ends(f"{steps()}{first}\n{watchdog(1)}{last}{merged}\n", "collective-timeout", rank=None)
+        self.assert_ends(steps() + traceback(OOM + merged, rank=1), "out-of-memory", rank=None)

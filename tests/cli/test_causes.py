@@ -195,3 +195,24 @@ class Causes(EndingTest):
             name, message = whole.split(":", 1)
             with self.subTest(rule):
                 self.assert_ends(f"{steps()}{both}{name}\n{whole}\n:{message}\n", rule, at="/work/net/head.py:17")
+
+    def test_the_script_around_the_launcher_raises_too(self):
+        wrapper = traceback("RuntimeError: the training failed", [TOP])
+        self.assert_ends(steps() + torchrun(1, -9, stopped=1) + wrapper, "host-out-of-memory", rank=1)
+        self.assert_ends(steps() + traceback(ZERO) + torchrun(1, stopped=1) + wrapper, "zero-division", rank=1)
+        for command in ("bash run.sh", "['C:\\\\env\\\\python.exe', 'train.py']"):
+            wrapper = f"subprocess.CalledProcessError: Command '{command}' returned non-zero exit status 1."
+            with self.subTest(command):
+                self.assert_ends(steps() + traceback(ZERO) + traceback(wrapper, [TOP]), "zero-division")
+
+    def test_a_missing_command_that_the_script_goes_on_from(self):
+        missing = "run.sh: line 2: python: command not found\n"
+        self.assert_ends(missing, "launch-failure")
+        self.assert_ends(missing + traceback(OOM), "out-of-memory")
+
+    def test_a_child_whose_parent_was_killed_while_starting_it(self):
+        child = traceback("_pickle.UnpicklingError: pickle data was truncated", [("<string>", 1, "<module>", "run()")])
+        self.assert_ends(steps() + child + "Killed\n", "host-out-of-memory")
+
+    def test_a_transport_error_as_a_finished_job_shuts_down(self):
+        self.assert_survives(steps(1, 500) + "NCCL WARN NET/IB : Got completion with error 12\n", "finished")

@@ -155,6 +155,11 @@ class Meanings(EndingTest):
         finding = self.assert_ends(traceback(OOM.replace("2.00 GiB", "more than 1EB memory")), "out-of-memory")
         self.assertIn("different collectives", finding["help"])
 
+    def test_a_shells_word_in_ordinary_text(self):
+        for line in ("Episode 3 Terminated", "Trial 3 Aborted", "Enemy 3 Killed"):
+            with self.subTest(line):
+                self.assert_survives(steps() + line + "\n")
+
     def test_exit_codes(self):
         for code, rule in ((-9, "host-out-of-memory"), (-8, "zero-division"), (-11, "crash"), (-6, "crash"),
                            (-7, "dataloader-crash"), (3, "crash"), (3221225477, "crash")):

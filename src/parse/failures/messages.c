@@ -234,6 +234,8 @@ void attribute(const struct failure_reader *reader, struct failure *failure, con
         failure->time = line->time;
         failure->flags &= ~(unsigned)FAILURE_ZONELESS;
     }
+    if (span_has(line->raw, "x across cluster]")) /* Ray prints one line for many workers */
+        failure->flags |= FAILURE_SEVERAL;
     failure->heard = recorder_last_stamp(reader->recorder);
     failure->line = failure->last_line = line->number;
     if (failure->first_line == 0)

@@ -55,7 +55,7 @@ void apply_traceback(const struct traceback *traceback, struct failure *failure)
 static bool is_loose_end(struct span name)
 {
     return span_is(name, "EOFError") || span_is(name, "ConnectionResetError") ||
-           span_is(name, "ConnectionRefusedError");
+           span_is(name, "ConnectionRefusedError") || span_is(name, "UnpicklingError");
 }
 
 static enum fault fault_in_setting(enum fault fault, unsigned settings, struct span name)

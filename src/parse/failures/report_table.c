@@ -7,9 +7,9 @@
     "(?<signal>Killed|Terminated|Hangup|Aborted|Segmentation fault|Bus error|Floating[ -]point exception"    \
     "|Illegal instruction|User defined signal [12]|CPU time limit exceeded|File size limit exceeded)"
 /* The shell's report: alone on its line, glued to a bar, or after "job.sh: line 4: 812". */
-#define SHELL_REPORT(words)                                                                                                                      \
-    "(?:(?:^|[\\])]|\\d ?|\\.\\.\\. ?|^make.*\\] |: line \\d+: +\\d+ )(?=[A-Z][a-z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
-    ")"                                                                                                                                          \
+#define SHELL_REPORT(words)                                                                                                      \
+    "(?:(?:^|[\\]\\d]|^make.*\\] |: line \\d+: +\\d+ )(?=[A-Z][a-z])|^zsh: |^\\[\\d+\\] *[+-]? +(?:\\d+ )?)(?<signal>(?i)" words \
+    ")"                                                                                                                          \
     "(?:: \\d+)?(?: *\\(core dumped\\)| *$|  +\\S| (?:\\w+=|\\S*python|torchrun|nohup))"
 
 /* clang-format off */
@@ -53,7 +53,8 @@ static const struct fault_row rows[] = {
       "(?:died with <Signals\\.(?<signal>\\w+)|exit status (?<status>-\\d+|1[2-5]\\d))",
       "subprocess.CalledProcessError: Command '['python', 'train.py']' died with <Signals.SIGSEGV: 11>."},
      FAULT_FATAL_SIGNAL, PROOF_DEATH, SPAWNER},
-    {{"CalledProcessError", "CalledProcessError: Command '\\[?'?(?:\\S*/)?(?:python|torchrun|deepspeed|accelerate|mpirun|srun)",
+    {{"CalledProcessError", 
+      "CalledProcessError: Command '\\[?'?(?:[^']*[/\\\\])?(?:python|torchrun|deepspeed|accelerate|mpirun|srun|bash\\b)",
       "subprocess.CalledProcessError: Command '['python', 'train.py']' returned non-zero exit status 1."},
      FAULT_CHILD_FAILED, PROOF_UNCAUGHT, SPAWNER},
 
@@ -187,6 +188,7 @@ static const struct fault_row rows[] = {
       "fish: Job 1, 'python train.py' terminated by signal SIGKILL (Forced quit)"}, FAULT_SIGKILL, PROOF_DEATH, SHELL},
     {{"Killed", SHELL_REPORT("Killed"), "run.sh: line 9:  4121 Killed                  python train.py"},
      FAULT_SIGKILL, PROOF_DEATH, SHELL},
+    {{"Killed", "(?:\\.\\d+ |\\.\\.\\. ?|\\))Killed$", "Saving...Killed"}, FAULT_SIGKILL, PROOF_DEATH, SHELL},
     {{"Terminated", SHELL_REPORT("Terminated"), "Terminated"}, FAULT_TERMINATED, PROOF_DEATH, SHELL},
     {{"Hangup", SHELL_REPORT("Hangup"), "[1]+  Hangup                  python train.py"}, FAULT_HANGUP, PROOF_DEATH, SHELL},
     {{"Aborted", SHELL_REPORT("Aborted"), "Aborted (core dumped)"}, FAULT_ABORT, PROOF_DEATH, SHELL},

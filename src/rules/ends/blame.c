@@ -25,6 +25,8 @@ static int sole_exit(const struct sighting *first, const struct sighting *end)
     for (const struct sighting *sighting = first; sighting < end; sighting++) {
         const struct failure *failure = sighting->failure;
         enum tier tier = fault_tier(failure->fault);
+        if (sighting->is_epilogue)
+            continue;
         if (is_failed_exit(sighting))
             rank_list_add(&exits, sighting->rank);
         else if (!(failure->flags & (FAILURE_REPORT | FAILURE_THREAD)) && failure->flags & FAILURE_TRACED &&
@@ -107,22 +109,27 @@ static int silent_rank(const struct ending *ending)
     struct rank_list silent = {0};
     size_t timeouts = 0;
     size_t exits = 0;
+    bool is_merged = false;
     for (int rank = 0; rank < ending->world_size; rank++) {
         /* A rank whose lines are filtered out of the log shows its timeout only by its exit. */
         if (presence[rank] != PRESENCE_WAITING && presence[rank] != PRESENCE_EXITED)
             rank_list_add(&silent, rank);
         exits += presence[rank] != PRESENCE_WAITING;
     }
-    for (size_t i = 0; i < ending->sighting_count; i++)
-        timeouts += ending->sightings[i].failure->fault == FAULT_TIMEOUT &&
-                    ending->sightings[i].rank == NO_RANK &&
-                    ending->sightings[i].failure->flags & FAILURE_TRACED;
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        if (sighting->failure->fault != FAULT_TIMEOUT)
+            continue;
+        timeouts += sighting->rank == NO_RANK && sighting->failure->flags & FAILURE_TRACED;
+        is_merged |= (sighting->failure->flags & FAILURE_SEVERAL) != 0;
+    }
     int rank = rank_list_sole(&silent);
     /* An odd number of ranks that nothing confirms is more likely part of a larger job. */
     bool is_whole = ending->world_is_stated ||
                     (ending->world_size > 2 && (ending->world_size % 2 == 0 || ending->workers > 0));
     /* As many nameless timeouts as ranks that could have printed them leave no rank silent. */
-    bool is_known = rank != NO_RANK && timeouts < exits && (presence[rank] != PRESENCE_UNKNOWN || is_whole);
+    bool is_known =
+        rank != NO_RANK && !is_merged && timeouts < exits && (presence[rank] != PRESENCE_UNKNOWN || is_whole);
     free(presence);
     return is_known ? rank : NO_RANK;
 }

@@ -96,6 +96,21 @@ static void mark_aftermath(struct ending *ending)
     free(declines);
 }
 
+static void mark_epilogues(struct ending *ending)
+{
+    size_t since = ending->sighting_count; /* the one after the file's latest last word */
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        if (sighting->failure->proof == PROOF_CLOSING && sighting->failure->flags & FAILURE_SPAWNER)
+            since = i + 1;
+        if (i + 1 < ending->sighting_count && sighting[1].at.file == sighting->at.file)
+            continue;
+        for (struct sighting *late = ending->sightings + since; late <= sighting; late++)
+            late->is_epilogue = late->failure->fault == FAULT_EXCEPTION && late->rank == NO_RANK;
+        since = ending->sighting_count;
+    }
+}
+
 static bool is_torn_exception(const struct failure *failure)
 {
     return failure->fault == FAULT_EXCEPTION && failure->flags & FAILURE_TORN;
@@ -111,9 +126,11 @@ static bool may_be_victims(const struct failure *failure)
 }
 
 /* Any code can catch and print an exception, and a torn one may have lost what it says, so both give way. */
-static int standing(const struct failure *failure)
+static int standing(const struct sighting *sighting)
 {
-    if (may_be_victims(failure))
+    const struct failure *failure = sighting->failure;
+    bool is_side_command = failure->fault == FAULT_NO_SCRIPT && failure->proof <= PROOF_CAUGHT;
+    if (may_be_victims(failure) || sighting->is_epilogue || is_side_command)
         return 2 * TIER_PEER + 1;
     if (is_torn_exception(failure) || (failure->fault == FAULT_EXCEPTION && failure->proof <= PROOF_CAUGHT))
         return 2 * TIER_VAGUE + 1;
@@ -124,8 +141,8 @@ static bool precedes(const struct sighting *a, const struct sighting *b)
 {
     const struct failure *first = a->failure;
     const struct failure *second = b->failure;
-    if (standing(first) != standing(second))
-        return standing(first) < standing(second);
+    if (standing(a) != standing(b))
+        return standing(a) < standing(b);
     /* Among reasons to stop, and among timeouts, the kinds stand in order of how much they say. */
     enum tier tier = fault_tier(first->fault);
     if (first->fault != second->fault && tier >= TIER_WAITING && tier != TIER_PEER && tier != TIER_ECHO)
@@ -203,6 +220,7 @@ static int merit(const struct ending *ending, const struct sighting *sighting)
 void find_cause(struct ending *ending)
 {
     mark_aftermath(ending);
+    mark_epilogues(ending);
     ending->cause = best_of(ending, NULL);
     if (!ending->cause)
         return;

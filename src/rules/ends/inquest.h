@@ -15,9 +15,11 @@ enum {
 struct sighting {
     const struct failure *failure;
     struct where at;
-    int rank;       /* global; NO_RANK if the log does not settle it */
-    bool aftermath; /* it follows from a stop or a failure that was printed before it */
-    bool is_hint;   /* it can explain a vaguer failure, but is none by itself */
+    int rank;         /* global; NO_RANK if the log does not settle it */
+    bool aftermath;   /* it follows from a stop or a failure that was printed before it */
+    bool is_hint;     /* it can explain a vaguer failure, but is none by itself */
+    bool is_epilogue; /* a plain exception after the launcher's last words: a wrapper's, or the next command's
+                       */
 };
 
 struct ending {

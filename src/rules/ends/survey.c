@@ -22,7 +22,8 @@ static bool is_forgiven(const struct scene *scene, const struct failure *failure
     bool is_elsewhere = !scene->lead && scene->ending->lead;
     bool is_side_issue =
         failure->flags & FAILURE_THREAD || fault_tier(failure->fault) == TIER_PEER ||
-        failure->fault == FAULT_BROKEN_PIPE || failure->fault == FAULT_STUCK ||
+        failure->fault == FAULT_TRANSPORT || failure->fault == FAULT_BROKEN_PIPE ||
+        failure->fault == FAULT_STUCK ||
         (failure->fault == FAULT_EXCEPTION && scene->finish_line > 0 && scene->finish_line < failure->line);
     return failure->proof <= PROOF_CAUGHT && (is_elsewhere || is_side_issue);
 }
