@@ -49,9 +49,10 @@ struct format {
     const struct known_name *names;
     enum smoothing smoothing; /* of training losses and scores */
     unsigned loss_traits;
-    bool only_a_prefix;  /* its lines are as doubtful as anybody's */
-    bool holds_own_text; /* around anybody's values, which may be an evaluation's */
-    bool leans_on_bar;   /* prints no step, but draws a bare bar of steps */
+    bool only_a_prefix;    /* its lines are as doubtful as anybody's */
+    bool holds_own_text;   /* around anybody's values, which may be an evaluation's */
+    bool leans_on_bar;     /* prints no step, but draws a bare bar of steps */
+    bool has_global_steps; /* on a line with no epoch */
     bool bar_rate_is_mean;
     bool evaluates_on_bar; /* a bar of another length within the same epoch is an evaluation */
 };

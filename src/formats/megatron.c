@@ -34,6 +34,7 @@ const struct format megatron_format = {
     .name = "megatron",
     .summary = "Megatron-LM and its forks",
     .lines = lines,
+    .has_global_steps = true,
     .names = names,
     .smoothing = SMOOTHING_WINDOW,
     .loss_traits = TRAIT_NAN_OMITTED,

@@ -37,6 +37,7 @@ const struct format mmcv_format = {
     .name = "mmcv",
     .summary = "OpenMMLab 1 text logs",
     .lines = lines,
+    .has_global_steps = true,
     .bars = bars,
     .names = names,
     .smoothing = SMOOTHING_WINDOW,

@@ -37,6 +37,7 @@ const struct format mmengine_format = {
     .name = "mmengine",
     .summary = "OpenMMLab 2",
     .lines = lines,
+    .has_global_steps = true,
     .names = names,
     .smoothing = SMOOTHING_WINDOW,
 };

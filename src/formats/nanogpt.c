@@ -42,5 +42,6 @@ const struct format nanogpt_format = {
     .name = "nanogpt",
     .summary = "nanoGPT, its forks and llm.c",
     .lines = lines,
+    .has_global_steps = true,
     .names = names,
 };

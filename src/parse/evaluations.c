@@ -37,6 +37,17 @@ bool continues_evaluation(struct recorder *recorder, struct track *track, const 
            (is_blank(line->text.start[0]) && !was_just_evaluated(recorder, track, *first));
 }
 
+bool has_measured_value(const struct plan *plan, const struct token *tokens)
+{
+    for (size_t i = 0; i < plan->field_count; i++) {
+        const struct token *token = &tokens[plan->fields[i].slot];
+        if (is_judged(plan->fields[i].meaning.role) && token->value > 0 &&
+            token->exponent <= PRECISE_EXPONENT)
+            return true;
+    }
+    return false;
+}
+
 void record_evaluation(struct recorder *recorder, struct track *track, const struct line *line,
                        struct plan *plan, const struct token *tokens)
 {
@@ -60,9 +71,12 @@ void record_evaluation(struct recorder *recorder, struct track *track, const str
     const struct where *last = &track->row->last_eval;
     bool same_place =
         at.step == last->step && same_value(at.epoch, last->epoch) && line->number - last->line <= 1;
-    if (same_place && (track->logs_twice || (plan_has_counter(plan) && !counts_batches)) &&
-        repeats_last(recorder, track, plan, tokens))
+    bool may_repeat = track->logs_twice || (plan_has_counter(plan) && !counts_batches);
+    if (same_place && (may_repeat || (track->row->eval_records == 1 && has_measured_value(plan, tokens))) &&
+        repeats_last(recorder, track, plan, tokens)) {
+        track->logs_twice |= !may_repeat;
         return;
+    }
     note_evaluation(track, &at);
     recorder->last_record_line = line->number;
     bool follows_eval = track->last_eval_line > 0 && line->number - track->last_eval_line <= 1;

@@ -264,6 +264,9 @@ void plan_finish(struct plan *plan, const struct parse_options *options)
     if (plan->field_count > 1)
         qsort(plan->fields, plan->field_count, sizeof *plan->fields, by_slot);
     settle_phases(plan);
+    if (plan->format->has_global_steps && plan->trains && plan->epoch.slot == NO_SLOT &&
+        plan->step.slot != NO_SLOT)
+        plan->step_kind = COUNTER_GLOBAL_STEP;
     if (plan_has_counter(plan))
         drop_repeated_names(plan);
     if (plan->field_count > 0)

@@ -6,11 +6,6 @@
 #include "parse/prefix.h"
 #include "parse/track.h"
 
-enum {
-    /* Settings are round, like 0.05 or 2.5; a measured loss has more digits. */
-    PRECISE_EXPONENT = -3,
-};
-
 #define LARGEST_COUNT 1e15
 
 static double count_at(const struct token *tokens, int slot)
@@ -131,12 +126,14 @@ static bool is_believed(struct recorder *recorder, const struct track *track, co
     for (size_t i = 0; i < plan->field_count; i++) {
         const struct field *field = &plan->fields[i];
         const struct token *token = &tokens[field->slot];
+        bool is_indented = line->text.length > 0 && is_blank(line->text.start[0]);
+        if (is_indented && field->is_whole)
+            continue; /* `loss = 0` in a listing of the source */
         if (known_outlet(recorder, track, field) && (plan->trust == TRUST_PRECISE || plan->field_count > 1))
             return true;
         if (!is_judged(field->meaning.role) || field->is_whole)
             continue;
-        bool is_setting = line->text.length > 0 && is_blank(line->text.start[0]) &&
-                          field->meaning.smoothing == SMOOTHING_INSTANT;
+        bool is_setting = is_indented && field->meaning.smoothing == SMOOTHING_INSTANT;
         bool has_digits = (token->exponent <= PRECISE_EXPONENT && token->length > 5) ||
                           (token->exponent < -1 && token->length > 4 + (token->value < 1));
         if (has_digits || isnan(token->value) ||
@@ -195,17 +192,6 @@ static void adopt_bare_bar(struct track *track, const struct plan *plan, struct 
     track->at.step = (int64_t)track->bare.count;
     track->at.progress = track->bare.count;
     track->row->step_total = track->bare.total;
-}
-
-static bool has_measured_value(const struct plan *plan, const struct token *tokens)
-{
-    for (size_t i = 0; i < plan->field_count; i++) {
-        const struct token *token = &tokens[plan->fields[i].slot];
-        if (is_judged(plan->fields[i].meaning.role) && token->value > 0 &&
-            token->exponent <= PRECISE_EXPONENT)
-            return true;
-    }
-    return false;
 }
 
 /* For a record that stands where the last of its kind stood: a second copy of it, or another rank's. */

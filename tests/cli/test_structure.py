@@ -47,6 +47,19 @@ class Structure(CommandTest):
         self.assertEqual(self.column(steps([200, 400]) * 2, "launch"), list("1111"))
         self.assertEqual(self.column((steps([200, 400]) + "Training finished\n") * 2, "launch"), list("1122"))
 
+    def test_a_framework_with_no_epochs_starts_over_only_in_a_new_launch(self):
+        log = "".join(f"step:{n}/400 train_time:{n}0ms step_avg:10.12ms\n" for n in (200, 400))
+        self.assertEqual(self.report(log * 2)["launches"], 2)
+
+    def test_a_bar_that_starts_its_epoch_anew_is_a_new_launch_unless_it_was_full(self):
+        for last, launches in ((20, 2), (40, 1)):
+            log = "".join("\rEpoch 0: " + bar(n)[1:-1] + ", loss=0.412]" for n in (0, 10, last)) + "\n"
+            self.assertEqual(self.report(log * 2)["launches"], launches)
+
+    def test_a_listing_of_the_source_adds_nothing_to_a_series(self):
+        log = "val_loss = 3.2805\n" + "\n" * 9 + "        val_loss = 0\n"
+        self.assertEqual(self.column(log, "value"), ["3.2805"])
+
     def test_a_rare_line_that_counts_by_itself_starts_no_launch(self):
         log = "".join(steps(range(n, n + 10)) + f"probe iter {50 - n} acc: 0.512\n[ 0 {50 - n} 61 5]]\n"
                       for n in (1, 11, 21))
@@ -83,7 +96,8 @@ class Structure(CommandTest):
         self.assertEqual(self.column(log, "value", "--metric", "box_loss"), ["0.1223", "0.2223"])
 
     def test_a_line_logged_twice_counts_once(self):
-        for line in ("step {n} loss 0.{n}412\n", "Epoch {n} loss 0.{n}412\n", "loss: 0.{n}412\n"):
+        for line in ("step {n} loss 0.{n}412\n", "Epoch {n} loss 0.{n}412\n", "loss: 0.{n}412\n",
+                     "val loss: 0.{n}412\n"):
             with self.subTest(line):
                 log = "".join(line.format(n=n) * 2 for n in (1, 2, 3))
                 self.assertEqual(self.column(log, "value"), ["0.1412", "0.2412", "0.3412"])
