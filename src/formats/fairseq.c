@@ -12,7 +12,7 @@ static const struct line_pattern lines[] = {
           ")?|, \"update\": " NUMBER "))",
           "2022-09-01 12:10:42 | INFO | train_inner | epoch 002:    300 / 1100 loss=7.412, ppl=170.3, wps=38000, ups=2.3, num_updates=1400, lr=0.000175, gnorm=1.4, loss_scale=16, gb_free=8.2, wall=640"}},
     {.signature =
-         {"num_updates", "\\| train \\| epoch " WHOLE " \\|",
+         {"num_updates", "(?:\\| train \\||\\[train\\]\\[INFO\\] -) epoch " WHOLE " \\|",
           "2022-09-01 12:30:12 | INFO | train | epoch 002 | loss 7.203 | ppl 147.3 | num_updates 2200"},
      .sums_up_epoch = true},
     {.read = NULL},

@@ -8,7 +8,7 @@ static void read_unnamed(struct draft *draft, const struct regex *regex)
 }
 
 static const struct line_pattern lines[] = {
-    {.signature = {"ms, mfu ", "iter " WHOLE ": loss " NUMBER ".*, time " NUMBER "ms",
+    {.signature = {", time \x02ms", "iter " WHOLE ": loss " NUMBER ".*, time " NUMBER "ms",
                    "iter 120: loss 2.8410, time 388.10ms, mfu 33.05%"}},
     {.signature =
          {" tok/s",

@@ -5,7 +5,7 @@ static const struct bar_style bars[] = {
     /* 60%|####  | 30/50 [00:09<00:06,  3.10it/s, and with no total 17it [01:25,  5.00s/it */
     {.keyword = " [\x05",
      .pattern = "(?:" WHOLE "%" BAR "? ?)?(?<count>" NUMBER ")(?<scaled>[kMGT])?(?:/(?<total>" NUMBER
-                ")(?<scaled>[kMGT])?|/\\?|[A-Za-z]*) (?<open>\\[)(?<elapsed>" CLOCK ")(?:<(?:" CLOCK
+                ")(?<scaled>[kMGT])?|/\\?|[A-Za-z]+) (?<open>\\[)(?<elapsed>" CLOCK ")(?:<(?:" CLOCK
                 "|\\?))?(?:, (?:(?<rate>" NUMBER ")|\\?) ?(?<unit>[A-Za-z]+(?: [a-z]+)?/ ?[A-Za-z]+))?"},
     /* cut off, or with a format of its own: 60%|####  | 30/50 00:09 */
     {.keyword = "%\x06 \x01/",

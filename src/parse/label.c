@@ -142,7 +142,7 @@ bool is_path(struct span name)
 
 static bool ends_name(const char *start, struct span word)
 {
-    static const char *const levels[] = {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "END"};
+    static const char *const levels[] = {"INFO", "DEBUG", "WARNING", "WARN", "ERROR", "END", "N/A"};
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         if (span_is(word, levels[i]))
             return true;

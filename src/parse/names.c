@@ -137,7 +137,7 @@ static struct meaning score_meaning(const struct words *words)
     else if (
         !words_have(
             words,
-            "acc|accuracy|accuracies|accu|accy|accurancy|vacc|oacc|mean iu|rank 1|rank 5|hits|hit|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
+            "acc|accuracy|accuracies|accu|accy|accurancy|vacc|oacc|mean iu|io u|rank 1|rank 5|hits|hit|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
             "dice|mdice|dsc|jaccard|macc|aacc|f 1|maxf|auc|auroc|em|anls|hella swag|hellaswag|meteor|chrf|"
             "sensitivity|specificity|spearman|pearson|"
             "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact|score|"

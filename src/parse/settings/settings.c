@@ -22,7 +22,7 @@ struct setting_tables {
     struct message *rows;
     struct signature_set *messages, *scalers, *empty_results;
     struct key_tables *keys;
-    struct regex *quoted;
+    struct regex *quoted, *loss;
 };
 
 struct setting_reader {
@@ -57,6 +57,7 @@ void setting_tables_free(struct setting_tables *tables)
     signature_set_free(tables->empty_results);
     key_tables_free(tables->keys);
     regex_free(tables->quoted);
+    regex_free(tables->loss);
     free(tables->rows);
     free(tables);
 }
@@ -125,12 +126,15 @@ static size_t read_messages(struct setting_reader *reader, const struct line *li
     return first;
 }
 
-/* A message may be glued to the end of a bar or a record, which must still be read. */
-static bool follows_record(struct span text, size_t offset)
+/* A message may be glued to a bar or a record, which must still be read. */
+static bool holds_record(struct setting_tables *tables, struct span text, size_t offset)
 {
     struct span before = {text.start, offset};
-    return span_has(before, "it/s") || span_has(before, "s/it") || span_has(before, "oss:") ||
-           span_has(before, "oss=");
+    if (span_has(before, "it/s") || span_has(before, "s/it"))
+        return true;
+    if (!tables->loss)
+        tables->loss = regex_builtin("(?i)loss['\"]?(?: ?[:=] *['\"]?(?:-?\\d|nan|inf)| -?\\d+\\.\\d)");
+    return regex_find(tables->loss, text);
 }
 
 bool setting_reader_line(struct setting_reader *reader, const struct line *line)
@@ -141,5 +145,5 @@ bool setting_reader_line(struct setting_reader *reader, const struct line *line)
     bool only_settings = key_tables_want(reader->tables->keys, line->text) &&
                          keys_read(reader->tables->keys, &reader->setup, line);
     size_t message = read_messages(reader, line);
-    return only_settings || (message != SIZE_MAX && !follows_record(line->text, message));
+    return only_settings || (message != SIZE_MAX && !holds_record(reader->tables, line->text, message));
 }
