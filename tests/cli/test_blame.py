@@ -112,6 +112,8 @@ class Ranks(EndingTest):
             return steps() + traceback(f"CheckpointException: CheckpointException ranks:dict_keys({list(ranks)})"
                                        + inner, (TOP, LOOP), rank=0)
         self.assert_ends(told_to_rank_0(2), "disk-full", rank=2, at="train.py:61")
+        self.assert_ends(told_to_rank_0(2) + torchrun(1, others=[(0, 1)]), "disk-full", rank=2)
+        self.assertRegex(self.trainvet("train.log").stdout, r"\n  0 +- +told of the failure")
         self.assert_ends(told_to_rank_0(2, 3), "disk-full", rank=None)
 
     def test_what_follows_the_summary_is_not_of_its_last_entry(self):
@@ -151,3 +153,10 @@ class Ranks(EndingTest):
         first, _, _, last = (watchdog(rank).splitlines()[0] for rank in range(4))
         self.assert_ends(f"{steps()}{first}\n{watchdog(1)}{last}{merged}\n", "collective-timeout", rank=None)
         self.assert_ends(steps() + traceback(OOM + merged, rank=1), "out-of-memory", rank=None)
+
+    def test_the_rank_that_left_early_on_one_host(self):
+        lost = PEER_CLOSED.replace("10.2.0.7", "127.0.0.1")
+        log = steps() + traceback(lost, rank=0) + traceback(lost, rank=2)
+        self.assert_ends(log + torchrun(0, others=[(2, 1)]), "crash", rank=1)
+        self.assertRegex(self.trainvet("train.log").stdout, r"\n  1 +- +left without an error")
+        self.assert_ends(log + torchrun(0, others=[(2, 1)], stopped=2), "crash", rank=None)

@@ -33,6 +33,7 @@ static const struct signature rows[] = {
     {"socket has", "(?:port: |bind to \\S+:)(?<port>\\d+)|connect to \\((?<host>[^,]+), (?<port>\\d+)\\)",
      "socket has timed out while trying to connect to (n1, 29500)"},
     {"peer ", "peer \\[?(?<host>[\\w.-]+)(?:\\]:|<)\\d", "Connection closed by peer [10.1.1.2]:4000"},
+    {"Read error [", "Read error \\[(?<host>[\\w.-]+)\\]:", "Read error [10.1.1.2]:4000"},
     {"Xid (", "Xid \\([^)]*\\): (?<xid>\\d+)", "NVRM: Xid (PCI:0000:3b:00): 79"},
     {"in replica", "Caught \\w+ in replica (?<replica>\\d+) on device (?<device>\\d+)",
      "Caught KeyError in replica 1 on device 1."},

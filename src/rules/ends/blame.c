@@ -245,6 +245,10 @@ void find_culprit(struct ending *ending)
         find_dissent(ending);
     } else if (tier == TIER_PEER) {
         blame_exit(ending, wordless_exit(ending));
+        /* On one host no other node can be the lost peer, so it is the one rank that lost none. */
+        const char *peer = ending->cause->failure->host;
+        if (ending->culprit == NO_RANK && peer && span_starts(span_of(peer), "127."))
+            ending->culprit = silent_rank(ending);
     } else if (ending->fault == FAULT_STOP_SIGNAL && ending->cause->failure->flags & FAILURE_BLAMED) {
         ending->culprit = has_victims(ending) ? rank_that_failed(ending) : NO_RANK;
     } else if ((tier <= TIER_SIGNAL || tier == TIER_EXIT) && ending->fault != FAULT_DUPLICATE_DEVICE) {

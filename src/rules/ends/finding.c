@@ -91,6 +91,9 @@ static const char *advice_for(const struct rule_context *context, const struct e
     if (ending->fault == FAULT_GPU_MEMORY && failure->message && strstr(failure->message, "more than 1EB"))
         return "no batch is this large: the size is garbage, which points to ranks in different collectives; check "
                "that every rank reaches this call";
+    if (ending->fault == FAULT_PEER_GONE && ending->culprit != NO_RANK)
+        return "check whether that rank has fewer batches, or leaves the loop alone (early stopping, sys.exit); if not, "
+               "look for its death in the launcher's output and `dmesg`";
     if (ending->fault == FAULT_TRANSPORT && ending->lead)
         return "the network worked until now, so have the link between these hosts checked, and resume on other nodes";
     if (same_text(failure->exception, "ModuleNotFoundError") || same_text(failure->exception, "ImportError"))

@@ -95,13 +95,22 @@ static bool says_more(const struct sighting *sighting, const struct sighting *ot
     return fault_tier(sighting->failure->fault) < fault_tier(other->failure->fault);
 }
 
+static const char *words_for_culprit(enum fault fault)
+{
+    if (fault_tier(fault) == TIER_PEER)
+        return "left without an error";
+    return fault_tier(fault) == TIER_WAITING ? "did not arrive" : story_of(fault)->deed;
+}
+
 static const char *words_for(const struct ending *ending, const struct fate *fate)
 {
     const struct sighting *sighting = fate->sighting;
     if (ending->hung && fate->rank == ending->culprit)
         return "stopped first";
     if (ending->cause && fate->rank == ending->culprit)
-        return fault_tier(ending->fault) == TIER_WAITING ? "did not arrive" : story_of(ending->fault)->deed;
+        return words_for_culprit(ending->fault);
+    if (sighting && fault_tier(sighting->failure->fault) == TIER_OWN && sighting->failure->suspect != NO_RANK)
+        return "was told of the failure";
     if (sighting && sighting->failure->fault == FAULT_TERMINATED && ending->cause &&
         fault_tier(ending->fault) != TIER_STOPPED && fault_tier(ending->fault) != TIER_OUTSIDE)
         return "was stopped by the launcher";
