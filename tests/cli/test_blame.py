@@ -89,6 +89,9 @@ class Ranks(EndingTest):
         self.assert_ends(log, "collective-timeout", rank=2)
         self.assert_ends(re.sub(r"\[rank\d\]:\[E\S+ \S+", "[E", log), "collective-timeout", rank=2)
 
+    def test_one_ranks_warning_is_not_that_of_the_line_glued_to_it(self):
+        self.assert_ends(f"{steps()}[rank0]: WARNING: slow disk[rank1]: {OOM}\n", "out-of-memory", rank=1)
+
     def test_a_ranks_tag_behind_an_unknown_prefix(self):
         for prefix in ("    ", "job/0 ", "12.5s 44 "):
             with self.subTest(prefix):

@@ -57,5 +57,7 @@ struct span next_piece(struct span rest, struct line *piece)
         tag += tag < rest.length && rest.start[tag] == ' ';
     }
     piece->text = rest_from(rest, rest.start + tag);
-    return cut(piece);
+    struct span after = cut(piece);
+    piece->raw = (struct span){rest.start, rest.length - after.length};
+    return after;
 }
