@@ -1,9 +1,24 @@
 /* The column tables of YOLOv5, YOLOv7 and Ultralytics. A row is drawn on a bar, and its losses are epoch
  * means. */
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "formats/format.h"
+
+/* A terminal of 80 columns cuts the last name short, or off. */
+static void restore_last_name(struct header *header)
+{
+    enum {
+        MAP_COLUMN = 5
+    };
+    if (header->count <= MAP_COLUMN || header->count > MAP_COLUMN + 2 ||
+        strcmp(header->names[MAP_COLUMN], "mAP50") != 0)
+        return;
+    if (header->count > MAP_COLUMN + 1)
+        free(header->names[--header->count]);
+    APPEND(header->names, header->count, xstrdup("mAP50-95"));
+}
 
 static bool claims_header(struct header *header)
 {
@@ -12,6 +27,8 @@ static bool claims_header(struct header *header)
     bool is_eval = (strcmp(header->names[0], "Class") == 0 && strcmp(header->names[1], "Images") == 0) ||
                    (strcmp(header->names[0], "classes") == 0 && strcmp(header->names[1], "top1_acc") == 0);
     header->is_eval |= is_eval;
+    if (is_eval)
+        restore_last_name(header);
     return is_eval ||
            (strcmp(header->names[0], "Epoch") == 0 &&
             (strcasecmp(header->names[1], "gpu_mem") == 0 || strcmp(header->names[1], "iou_loss") == 0));

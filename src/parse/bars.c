@@ -152,8 +152,11 @@ void settle_bar(const struct bar_reader *reader, struct draft *draft)
     plan->phase_stated = true;
 
     bool has_own_epoch = plan->epoch.slot != NO_SLOT && plan->epoch.slot < plan->step.slot;
-    bool counts_epochs = !has_own_epoch && (words_end(&reader->description, "epoch|epochs|") ||
-                                            words_have(&reader->unit, "epoch|epochs|"));
+    bool counts_epochs =
+        !has_own_epoch &&
+        (words_end(&reader->description,
+                   "epoch|epochs|epoch loop|epochs loop|epoch progress|round|rounds|episode|episodes|") ||
+         words_have(&reader->unit, "epoch|epochs|"));
     if (counts_epochs && bar->kind == BAR_TRAIN) {
         plan->epoch = plan->step;
         plan->step = (struct counter){NO_SLOT, NO_SLOT};

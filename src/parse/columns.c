@@ -79,19 +79,29 @@ static bool describe_header(struct header *header)
     return header->count > 1 && judged > 0 && (counters > 0 || header->format != &generic_format);
 }
 
+/* What a narrow terminal leaves of a bar after a header or a row, such as `: 5` or `: 50%|##`; else NULL. */
+static const char *cut_bar(const char *text)
+{
+    char *rest = strstr(text, ": \x01");
+    return rest && (rest[3] == '\0' || rest[3] == '%') ? rest : NULL;
+}
+
 struct header *header_read(const struct draft *draft)
 {
     struct span text = {draft->text, draft->length};
-    if (!may_head_table(text) || strpbrk(draft->text, "\x01\x02\x03\x04\x05\x07"))
+    if (!may_head_table(text))
+        return NULL;
+    const char *end = cut_bar(draft->text) ? cut_bar(draft->text) : draft->text + draft->length;
+    if (draft->text + strcspn(draft->text, "\x01\x02\x03\x04\x05\x07") < end)
         return NULL;
     const char *label = strstr(draft->text, "copypaste: ");
     struct header *header = xcalloc(1, sizeof *header);
-    for (const char *p = label ? strchr(label, ' ') : draft->text; *(p += strspn(p, RULES));)
+    for (const char *p = label ? strchr(label, ' ') : draft->text; (p += strspn(p, RULES)) < end;)
         p = take_column_name(p, header);
     header->is_eval = header->is_pasted = label != NULL;
     for (size_t i = 0; i < header->count; i++)
         header->key = header->key * 31 + span_hash(span_of(header->names[i]));
-    if (describe_header(header))
+    if (describe_header(header) && (*end == '\0' || header->format != &generic_format))
         return header;
     header_free(header);
     return NULL;
@@ -113,7 +123,8 @@ struct row *row_read(const struct draft *draft)
     struct row row = {
         .is_labelled = strncmp(p, "all ", 4) == 0, .is_pasted = label != NULL, .frame = *draft->plan};
     p += row.is_labelled ? 4 : 0;
-    while (is_token(*(p += strspn(p, RULES ":")))) {
+    bool is_cut = false;
+    while (!is_cut && is_token(*(p += strspn(p, RULES ":")))) {
         struct row_cell cell = {is_number(*p) ? draft->slots[p - draft->text] : NO_SLOT, NO_SLOT, ""};
         if (*++p == '/' && p[1] == TOKEN_WHOLE) {
             cell.total_slot = draft->slots[p + 1 - draft->text];
@@ -125,8 +136,9 @@ struct row *row_read(const struct draft *draft)
             p += unit;
         }
         APPEND(row.cells, row.count, cell);
+        is_cut = row.count > 2 && *p == ':' && p == cut_bar(p);
     }
-    if (*p || row.count < 2) {
+    if ((*p && !is_cut) || row.count < 2) {
         free(row.cells);
         return NULL;
     }

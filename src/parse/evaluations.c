@@ -21,8 +21,7 @@ bool continues_evaluation(struct recorder *recorder, struct track *track, const 
     if (plan->step.slot != NO_SLOT) {
         bool has_other_length =
             plan->step.total_slot != NO_SLOT && tokens[plan->step.total_slot].value != track->row->step_total;
-        if (!plan->may_evaluate || track->row->records == 0 ||
-            track->last_heading_line > track->row->last.line ||
+        if (track->row->records == 0 || track->last_heading_line > track->row->last.line ||
             !(follows_eval || (has_other_length && line->number - track->last_line <= NEARBY_LINES)))
             return false;
         struct counts counts = counts_of(track, plan, tokens);

@@ -36,13 +36,13 @@ static enum counter_kind counter_by_words(const struct words *words)
     if (words_end(words, "epoch|epoch idx|epoch id|轮|轮次|") ||
         words_are(
             words,
-            "ep|epo|train ep|epochs|e|epoch train|epoch val|epoch test|round|global round|round number|pass|"))
+            "ep|epo|train ep|epochs|e|epoch train|epoch val|epoch test|round|global round|round number|episode|pass|"))
         return COUNTER_EPOCH;
     if (words_end(words, "batch|batch id|batch idx|batch index|minibatch|批次|") ||
         words_are(words, "batches|"))
         return COUNTER_BATCH;
     if (words_end(words, "step|iter|iteration|itr|step id|iter id|步|步数|迭代|迭代次数|") ||
-        words_are(words, "steps|iters|iterations|it|update|updates|train steps|episode|训练次数|"))
+        words_are(words, "steps|iters|iterations|it|update|updates|train steps|训练次数|"))
         return COUNTER_STEP;
     return COUNTER_NONE;
 }
@@ -200,7 +200,7 @@ static struct meaning time_meaning(const struct words *words, const struct words
 {
     struct meaning meaning = {.scale = words_have(words, "ms|") ? 1e-3 : 1};
     bool timed = words_have(words, TIME_WORDS) || words_are(unit, "s|ms|sec|");
-    if (words_have(words, "sum|total|epoch|time steps|time step|") ||
+    if (words_have(words, "sum|total|epoch|time steps|time step|steps time|iters time|") ||
         (words_have(words, "elapsed|") && !words_have(words, "per|")))
         return meaning;
     if (words_are(words, "data|data t|dt data|") ||

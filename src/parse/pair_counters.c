@@ -106,12 +106,22 @@ const char *take_any_counter(struct scan *scan, struct span gap, struct label la
     return end || !take_unnamed_counter(scan, label, value) ? end : value.end;
 }
 
+/* `[3/100] train_loss: 0.4 val_loss: 0.5` counts epochs, as nobody evaluates on every batch. */
+static bool sums_up_both_phases(const struct plan *plan)
+{
+    bool has_loss[2] = {false, false};
+    for (size_t i = 0; i < plan->field_count; i++)
+        has_loss[plan->fields[i].phase] |= plan->fields[i].meaning.role == ROLE_LOSS;
+    return has_loss[PHASE_TRAIN] && has_loss[PHASE_EVAL] && plan->step.slot == NO_SLOT;
+}
+
 void place_unnamed_counters(const struct scan *scan)
 {
     struct plan *plan = scan->draft->plan;
     if (scan->unnamed_count == 0)
         return;
-    if (plan->epoch.slot == NO_SLOT && (scan->unnamed_count == 2 || plan->step.slot > scan->unnamed[0].slot))
+    if (plan->epoch.slot == NO_SLOT &&
+        (scan->unnamed_count == 2 || plan->step.slot > scan->unnamed[0].slot || sums_up_both_phases(plan)))
         plan_offer_counter(plan, COUNTER_EPOCH, scan->unnamed[0], span_of("["));
     struct counter last = scan->unnamed[scan->unnamed_count - 1];
     if (last.slot != plan->epoch.slot)

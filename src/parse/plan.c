@@ -131,8 +131,11 @@ static void settle_phases(struct plan *plan)
     bool scores_alone = plan->step.slot == NO_SLOT && !plan_has_role(plan, ROLE_LOSS) &&
                         !plan_has_role(plan, ROLE_LEARNING_RATE) && plan_has_role(plan, ROLE_SCORE);
     bool names_eval = false;
-    for (size_t i = 0; i < plan->field_count; i++)
+    for (size_t i = 0; i < plan->field_count; i++) {
         names_eval |= plan->fields[i].phase_stated && plan->fields[i].phase == PHASE_EVAL;
+        /* An episode's reward is training's. */
+        scores_alone &= !(plan->fields[i].meaning.traits & TRAIT_REWARD) || plan->epoch.slot == NO_SLOT;
+    }
     bool only_evaluates = names_eval && has_only_eval_losses(plan);
 
     bool is_framework_eval =

@@ -341,7 +341,8 @@ void record(struct recorder *recorder, const struct line *line, struct plan *pla
         return;
     }
     write_draw(recorder, track);
-    bool follows_eval = continues_evaluation(recorder, track, line, plan, tokens);
+    bool follows_eval = (plan->may_evaluate || !plan_has_counter(plan)) &&
+                        continues_evaluation(recorder, track, line, plan, tokens);
     if (follows_eval)
         track->last_eval_line = line->number;
     if (follows_eval || !plan->trains)

@@ -79,9 +79,10 @@ class Structure(CommandTest):
         self.assertEqual(self.report(log)["launches"], 1)
 
     def test_a_bar_over_epochs_is_no_slow_step_though_it_names_the_epoch(self):
-        log = "".join(f"\rEpoch {n}, loss {1 / n:.4f}: {n}%|#  | {n}/100 [{n:02d}:00<40:00, 60.00s/it]"
-                      for n in range(1, 30))
-        self.assertEqual(self.alarms(log + "\n"), {})
+        for name in ("Epoch {}", "Epoch loop", "Rounds"):
+            log = "".join(f"\r{name.format(n)}: 1%|#  | {n}/2000 [{n:02d}:00<40:00, 60.00s/it, loss={1 / n:.4f}]"
+                          for n in range(1, 30))
+            self.assertEqual(self.alarms(log + "\n"), {}, name)
 
     def test_a_bar_of_another_length_after_a_full_one_is_an_evaluation(self):
         def bars(*totals):
