@@ -155,12 +155,10 @@ static void settle_phases(struct plan *plan)
         } else if (leader && is_judged(field->meaning.role)) {
             field->phase = leader->phase;
             field->phase_stated = true;
-        } else if (only_evaluates && (leader || field->meaning.role != ROLE_OTHER) &&
-                   field->meaning.role != ROLE_LEARNING_RATE) {
-            field->phase = PHASE_EVAL;
-            field->phase_stated = true;
         } else if (plan->phase_stated || names_eval) {
-            field->phase = plan->phase;
+            enum role role = field->meaning.role;
+            bool is_eval = only_evaluates && (leader || role != ROLE_OTHER) && role != ROLE_LEARNING_RATE;
+            field->phase = is_eval ? PHASE_EVAL : plan->phase;
             field->phase_stated = true;
         } else if (scores_alone) {
             field->phase = PHASE_EVAL;
