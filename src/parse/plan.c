@@ -138,6 +138,7 @@ static void settle_phases(struct plan *plan)
     }
     bool only_evaluates = names_eval && has_only_eval_losses(plan);
 
+    /* On such a line, `IoU.train` is of the class of trains. */
     bool is_framework_eval =
         plan->phase == PHASE_EVAL && plan->format != &generic_format && !plan->format->only_a_prefix;
 
@@ -145,10 +146,7 @@ static void settle_phases(struct plan *plan)
     bool names_training = false;
     for (size_t i = 0; i < plan->field_count; i++) {
         struct field *field = &plan->fields[i];
-        if (is_framework_eval) {
-            field->phase = PHASE_EVAL; /* `IoU.train` is of the class of trains */
-            field->phase_stated = true;
-        } else if (field->phase_stated) {
+        if (field->phase_stated && !is_framework_eval) {
             bool leads = strchr(field->name, ' ') || (names_training && field->phase == PHASE_EVAL);
             leader = leads ? field : NULL;
             names_training |= field->phase == PHASE_TRAIN;
