@@ -6,6 +6,9 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* `item` points to each element in turn. An empty array may be NULL, to which C lets nothing be added. */
+#define FOR_EACH(item, items, count)                                                                         \
+    for (__typeof__ (&*(items))(item) = (items); (item) && (item) < (items) + (count); (item)++)
 /* Keeps what seldom runs out of the way of what runs for every line. */
 #define RARE __attribute__((noinline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

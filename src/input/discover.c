@@ -54,7 +54,7 @@ static void join_alike(struct member *members, size_t count)
 {
     struct member *ranked = NULL, *streamed = NULL, *unmarked = NULL;
     bool has_first_rank = false, has_out = false;
-    for (struct member *member = members; member < members + count; member++) {
+    FOR_EACH (member, members, count) {
         struct member **first = is_ranked(member) ? &ranked : is_marked(member) ? &streamed : &unmarked;
         if (!*first)
             *first = member;
@@ -88,7 +88,7 @@ static bool is_sweep(const struct member *members, size_t count)
 static void split_sweep(struct member *members, size_t count)
 {
     const struct member *first_with[32] = {0};
-    for (struct member *member = members; member < members + count; member++) {
+    FOR_EACH (member, members, count) {
         const struct member **first = &first_with[__builtin_ctz((unsigned)member->markers.rank)];
         *first = *first ? *first : member;
         member->group = (*first)->group;

@@ -114,7 +114,7 @@ static void start(struct hooks *hooks, struct hook *hook, struct queued_alert al
 
 static void note_exit(struct hooks *hooks, pid_t pid, int status)
 {
-    for (struct hook *hook = hooks->running; hook < hooks->running + MOST_HOOKS; hook++) {
+    FOR_EACH (hook, hooks->running, MOST_HOOKS) {
         if (hook->pid != pid)
             continue;
         hook->pid = 0;
@@ -155,7 +155,7 @@ bool hooks_advance(struct hooks *hooks)
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         note_exit(hooks, pid, status);
     bool any_left = false;
-    for (struct hook *hook = hooks->running; hook < hooks->running + MOST_HOOKS; hook++) {
+    FOR_EACH (hook, hooks->running, MOST_HOOKS) {
         if (hook->pid && steady_seconds() > hook->deadline)
             cut_off(hooks, hook);
         if (!hook->pid && hooks->started < hooks->queued)
@@ -169,7 +169,7 @@ void hooks_finish(struct hooks *hooks)
 {
     while (hooks_advance(hooks))
         usleep(10000);
-    for (struct hook *hook = hooks->running; hook < hooks->running + MOST_HOOKS; hook++)
+    FOR_EACH (hook, hooks->running, MOST_HOOKS)
         if (hook->pid)
             cut_off(hooks, hook);
     if (hooks->started < hooks->queued)

@@ -23,7 +23,7 @@ static void write_text_table(FILE *out, const struct comparison_table *table,
         for (size_t column = 0; column < COMPARISON_COLUMNS; column++)
             if (display_width(table->rows[i].cells[column]) > widths[column])
                 widths[column] = display_width(table->rows[i].cells[column]);
-    for (const struct comparison_row *row = table->rows; row < table->rows + table->count; row++) {
+    FOR_EACH (row, table->rows, table->count) {
         size_t last = COMPARISON_COLUMNS - 1;
         while (last > 0 && !*row->cells[last])
             last--;

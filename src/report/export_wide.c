@@ -97,7 +97,7 @@ struct wide_rows *wide_rows_new(FILE *out, const struct catalog *catalog, struct
 
 static void add_json_cells(struct wide_rows *rows, const struct row *row)
 {
-    for (const struct wide_cell *cell = row->cells; cell < row->cells + row->cell_count; cell++) {
+    FOR_EACH (cell, row->cells, row->cell_count) {
         const char *title = rows->titles[cell->column];
         char *at = text_room(&rows->block, strlen(title) + NUMBER_BYTES + 2);
         at = put_string(put_string(put_string(at, ","), title), ":");

@@ -130,7 +130,7 @@ static cJSON *series_to_json(const struct run *run)
 {
     struct metric *metrics = NULL;
     size_t count = 0;
-    for (const struct launch *launch = run->launches; launch < run->launches + run->launch_count; launch++) {
+    FOR_EACH (launch, run->launches, run->launch_count) {
         for (size_t i = 0; i < launch->series_count; i++) {
             const struct series *series = launch->series[i];
             if (series->origin == ORIGIN_PRINTED)

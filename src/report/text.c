@@ -160,8 +160,7 @@ static void write_rank_table(FILE *out, const struct diagnosis *diagnosis, const
     }
     fprintf(out, "\n  %s%-*s  last step  ending%s\n", ink(style, INK_DIM), (int)width, "ranks",
             ink(style, INK_PLAIN));
-    for (const struct rank_group *group = diagnosis->rank_groups; group < diagnosis->rank_groups + count;
-         group++) {
+    FOR_EACH (group, diagnosis->rank_groups, count) {
         char step[24] = "-";
         if (group->last_step != NO_STEP)
             snprintf(step, sizeof step, "%" PRId64, group->last_step);

@@ -21,7 +21,7 @@ static bool follows_from(const struct entry *entry, const struct entry *ancestor
 /* A cause that is hidden, or that would close a circle, is no cause. */
 static void link_causes(struct entry *launch, size_t count)
 {
-    for (struct entry *entry = launch; entry < launch + count; entry++) {
+    FOR_EACH (entry, launch, count) {
         const char *because = entry->finding->because;
         for (size_t i = 0; because && !entry->cause && i < count; i++)
             if (strcmp(launch[i].finding->rule, because) == 0 && !follows_from(&launch[i], entry))
@@ -33,7 +33,7 @@ static void link_causes(struct entry *launch, size_t count)
 
 static void place_in_stories(struct entry *entries, size_t count)
 {
-    for (struct entry *entry = entries; entry < entries + count; entry++) {
+    FOR_EACH (entry, entries, count) {
         struct entry *root = entry;
         for (; root->cause; root = root->cause)
             entry->depth++;
@@ -41,7 +41,7 @@ static void place_in_stories(struct entry *entries, size_t count)
         if (entry->finding->severity > root->story_severity)
             root->story_severity = entry->finding->severity;
     }
-    for (struct entry *entry = entries; entry < entries + count; entry++)
+    FOR_EACH (entry, entries, count)
         entry->story_severity = entries[entry->root].story_severity;
 }
 

@@ -69,7 +69,7 @@ void csv_row_split(struct csv_row *row, struct span line, char delimiter)
     split(row, line, delimiter);
     learn_mark(row);
     row->numbers = row->words = row->ambiguous.length = 0;
-    for (struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+    FOR_EACH (cell, row->cells, row->count) {
         read_number(row, cell, delimiter);
         row->numbers += cell->present;
         row->words += !cell->present && cell->printed.length > 0;

@@ -138,7 +138,7 @@ void table_set_columns(struct table *table, const struct names *names)
 
     names_reset(&table->sent_names);
     names_add(&table->sent_names, span_of("timestamp"));
-    for (struct column *column = table->columns; column < table->columns + names->count; column++) {
+    FOR_EACH (column, table->columns, names->count) {
         column->is_sent = is_sent(table, column->kind);
         if (column->is_sent)
             names_add(&table->sent_names, span_of(column->kind == COLUMN_ODD_STEP ? "step" : column->name));

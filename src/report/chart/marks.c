@@ -20,7 +20,7 @@ static bool is_cause_marked(const struct chart *chart, const struct finding *fin
 
 static bool draws_launch(const struct chart *chart, size_t run, int launch)
 {
-    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++)
+    FOR_EACH (line, chart->lines, chart->line_count)
         for (size_t i = 0; i < line->member_count; i++)
             if (line->members[i].run == run && line->members[i].series->launch == launch)
                 return true;

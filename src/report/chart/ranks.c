@@ -65,7 +65,7 @@ static bool show_blamed(const struct chart *chart, struct ranks *ranks)
         const struct finding *finding = diagnosis->findings[i];
         if (finding->rank == NO_RANK || !finding_is_on(finding, chart->topic))
             continue;
-        for (struct rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
+        FOR_EACH (rank, ranks->items, ranks->count) {
             if (rank->latest->rank == finding->rank && !rank->blamed) {
                 rank->blamed = true;
                 rank->shown = "";
@@ -86,7 +86,7 @@ static void show_different(struct ranks *ranks)
 {
     struct rank *highest = ranks->items, *lowest = ranks->items;
     double usual = 0;
-    for (struct rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
+    FOR_EACH (rank, ranks->items, ranks->count) {
         highest = rank->level > highest->level ? rank : highest;
         lowest = rank->level < lowest->level ? rank : lowest;
         usual += isfinite(rank->level) ? rank->level / (double)ranks->count : 0;
@@ -131,7 +131,7 @@ static void add_crowd(struct chart *chart, const struct ranks *ranks)
 static void add_shown(struct chart *chart, const struct ranks *ranks)
 {
     int colour = 0;
-    for (const struct rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
+    FOR_EACH (rank, ranks->items, ranks->count) {
         if (!rank->shown)
             continue;
         /* The first colour is calm; a blamed rank starts from the second. */

@@ -61,7 +61,7 @@ static struct reach usual_reach(const struct slice *slices, size_t count)
 {
     double *absolute = xcalloc(2 * count, sizeof *absolute), *relative = absolute + count;
     size_t found = 0;
-    for (const struct slice *slice = slices; slice < slices + count; slice++) {
+    FOR_EACH (slice, slices, count) {
         if (slice->count - slice->non_finite > 1) {
             absolute[found] = slice->high / 2 - slice->low / 2;
             relative[found] = slice->low > 0 ? absolute[found] / slice->high : 0;

@@ -77,7 +77,7 @@ static void add_stroke(struct text *page, const struct chart *chart, const struc
 static void add_dots(struct text *page, const struct chart *chart, const struct line *line, struct scale y)
 {
     html(page, "<path class=\"dots c%d\" d=\"", line->colour);
-    for (const struct dot *dot = line->dots; dot < line->dots + line->dot_count; dot++) {
+    FOR_EACH (dot, line->dots, line->dot_count) {
         if (!isnan(dot->value)) {
             add_point(page, "M", chart, y, dot->x, dot->value);
             html(page, "h0");
@@ -96,7 +96,7 @@ static void add_view(struct text *page, const struct chart *chart, struct scale 
         html(page, "<text class=\"y\" x=\"-8\" y=\"%.1f%%\">%s</text>", top, ticks.items[i].label.text);
     }
     html(page, OPEN_BOX, BOX, BOX);
-    for (const struct line *line = chart->lines; line < chart->lines + chart->line_count; line++) {
+    FOR_EACH (line, chart->lines, chart->line_count) {
         html(page, "<g class=\"curve\">");
         if (!line->unrelated)
             add_range(page, chart, line, y);

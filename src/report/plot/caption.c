@@ -101,7 +101,7 @@ static void write_legend(FILE *out, const struct chart *chart, const struct told
     }
     if (chart->has_non_finite)
         write_entry(out, non_finite_pen(style), 2, "NaN or infinite", &column, style);
-    for (const struct mark *mark = chart->marks; mark < chart->marks + chart->mark_count; mark++) {
+    FOR_EACH (mark, chart->marks, chart->mark_count) {
         if (is_told(told, mark->finding)) {
             char *label = name_mark(chart, mark);
             write_entry(out, mark_pen(mark, style), 1, label, &column, style);
@@ -124,7 +124,7 @@ void write_chart_key(FILE *out, const struct chart *chart, struct told *told,
                      const struct report_style *style)
 {
     write_legend(out, chart, told, style);
-    for (const struct mark *mark = chart->marks; mark < chart->marks + chart->mark_count; mark++) {
+    FOR_EACH (mark, chart->marks, chart->mark_count) {
         if (is_told(told, mark->finding))
             continue;
         struct pen pen = mark_pen(mark, style);
