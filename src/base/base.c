@@ -81,11 +81,22 @@ bool span_starts(struct span span, const char *prefix)
     return span.length >= length && (length == 0 || memcmp(span.start, prefix, length) == 0);
 }
 
+/* memmem() builds a table first, which costs more than searching a line. */
+const char *span_find(struct span span, const char *needle)
+{
+    size_t length = strlen(needle);
+    if (length == 0 || length > span.length)
+        return length == 0 ? span.start : NULL;
+    const char *end = span.start + span.length - length + 1;
+    for (const char *p = span.start; (p = memchr(p, needle[0], (size_t)(end - p))); p++)
+        if (p[length - 1] == needle[length - 1] && memcmp(p, needle, length) == 0)
+            return p;
+    return NULL;
+}
+
 bool span_has(struct span span, const char *needle)
 {
-    /* memmem() builds a table first, which costs more than searching a line; most lack the first byte. */
-    const char *first = span.length > 0 ? memchr(span.start, needle[0], span.length) : NULL;
-    return first && memmem(first, span.length - (size_t)(first - span.start), needle, strlen(needle));
+    return span_find(span, needle) != NULL;
 }
 
 uint64_t span_hash(struct span span)

@@ -168,11 +168,12 @@ static bool has_field(const struct plan *plan, const char *name)
 
 struct plan *row_plan(struct row *row, const struct header *header, const struct parse_options *options)
 {
-    if (!header || row->count + row->is_labelled != header->count || row->is_pasted != header->is_pasted ||
-        row->is_labelled != (strncasecmp(header->names[0], "class", 5) == 0))
+    if (!header || row->count + row->is_labelled != header->count || row->is_pasted != header->is_pasted)
         return NULL;
     if (row->plan && row->header_key == header->key)
         return row->plan;
+    if (row->is_labelled != (strncasecmp(header->names[0], "class", 5) == 0))
+        return NULL;
     plan_free(row->plan);
     struct plan *plan = row->plan = plan_new(header->format);
     row->header_key = header->key;

@@ -57,7 +57,7 @@ static const char *back_over_separator(const char *start, const char *end, struc
                       {" is", true}, {" was", true}, {"为", true}, {"是", true},
                       {" #", false}, {" of", false}, {" -", false}};
     if (ends_with(start, end, "',") &&
-        (memmem(start, (size_t)(end - start), "('", 2) || strncmp(start, ", '", 3) == 0)) {
+        (span_has((struct span){start, (size_t)(end - start)}, "('") || strncmp(start, ", '", 3) == 0)) {
         label->is_explicit = true; /* `('loss', 0.41)` */
         return back_over(start, end - 2, " :=");
     }

@@ -55,7 +55,7 @@ struct span subject_of(struct span name)
         return (struct span){0};
     struct span subject = name;
     for (size_t i = 0; i < COUNT_OF(links); i++) {
-        const char *link = memmem(subject.start, subject.length, links[i], strlen(links[i]));
+        const char *link = span_find(subject, links[i]);
         subject.length = link ? (size_t)(link - name.start) : subject.length;
     }
     if (subject.length == name.length)

@@ -128,7 +128,7 @@ static const char *strip_time(struct prefixes *prefixes, struct line *line, cons
 
 static bool holds_counter(struct span text, const char *word)
 {
-    const char *found = memmem(text.start, text.length, word, strlen(word));
+    const char *found = span_find(text, word);
     return found && is_digit(found[strlen(word) + strspn(found + strlen(word), " :=[")]);
 }
 

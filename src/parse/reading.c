@@ -220,7 +220,7 @@ static int find_late_timestamp(char *text, const int *slots)
                                         "\x01-\x01 \x05"};
     size_t length = strnlen(text, NEAR_THE_START);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        char *stamp = memmem(text, length, forms[i], strlen(forms[i]));
+        char *stamp = (char *)span_find((struct span){text, length}, forms[i]);
         if (!stamp || (stamp > text + 1 && (stamp[-1] == TOKEN_BAR || stamp[-2] == TOKEN_BAR)))
             continue;
         size_t size = strlen(forms[i]);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/vector.h"
 #include "parse/reading.h"
 
 enum {
@@ -80,7 +81,7 @@ static inline bool literal_matches(const struct piece *piece, const char *p, con
 static inline const char *skip_blanks(const char *p)
 {
     while (is_blank(*p))
-        p += word_at(p) == EIGHT_SPACES ? WORD : 1;
+        p += __builtin_ctz(~(BITS_OF(load_vector(p) == ' ') | 1));
     return p;
 }
 
@@ -140,7 +141,7 @@ static bool describe_piece(struct piece *piece, const char *start, const char *e
 static void learn_pieces(struct shape *shape, struct span line, const struct token *tokens)
 {
     size_t count = shape->token_count;
-    struct piece *pieces = xcalloc(1, (count + 1) * sizeof *pieces + line.length + WORD);
+    struct piece *pieces = xcalloc(1, (count + 1) * sizeof *pieces + line.length + LINE_SLACK);
     char *copy = memcpy(pieces + count + 1, line.start, line.length);
     const char *from = skip_blanks(copy);
     const char *kind = shape->skeleton.start;

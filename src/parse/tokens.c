@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define HIGH_BITS 0x8080808080808080
+#include "base/vector.h"
 
 static enum token_kind made(struct token *token, enum token_kind kind, const char *start, const char *end,
                             double value)
@@ -45,10 +45,10 @@ static enum token_kind scan_tqdm_cells(const char *start, struct token *token)
 {
     const char *p = start + 1;
     for (;; p++) {
-        while ((word_at(p) & HIGH_BITS) == HIGH_BITS || word_at(p) == EIGHT_SPACES)
-            p += sizeof(uint64_t);
-        while (*p == ' ' || (*p & 0x80))
-            p++;
+        for (unsigned run = sizeof(byte_vector); run == sizeof(byte_vector); p += run) {
+            byte_vector bytes = load_vector(p);
+            run = (unsigned)__builtin_ctz(~BITS_OF((bytes == ' ') | (bytes >= 0x80)));
+        }
         if (*p == '\\' && p[1] == 'u' && is_digit(p[2]) && is_digit(p[3]) && is_digit(p[4]) &&
             is_word_byte(p[5]))
             p += 5;

@@ -42,8 +42,6 @@ struct token {
     int32_t exponent; /* of a number's last digit */
 };
 
-#define EIGHT_SPACES 0x2020202020202020
-
 /* Lines have slack after their end, so this may start at any byte of one. */
 static inline uint64_t word_at(const char *p)
 {

@@ -89,7 +89,7 @@ static bool read_missing_rank(struct failure_reader *reader, const struct line *
 {
     if (reader->missing_at == 0 || line->number != reader->missing_at + 1)
         return false;
-    const char *colon = memmem(line->raw.start, line->raw.length, ": [", 3);
+    const char *colon = span_find(line->raw, ": [");
     if (colon && colon > line->raw.start && colon[-1] == '!') /* it has stalled for too long */
         colon--;
     const char *digits = colon;

@@ -101,7 +101,7 @@ static const char *end_of_place(struct span text)
 static struct span unglued(struct span text, struct span matched)
 {
     struct span before = {text.start, (size_t)(matched.start - text.start)};
-    const char *bar = memmem(before.start, before.length, "%|", 2);
+    const char *bar = span_find(before, "%|");
     const char *place = end_of_place(before);
     if (place)
         return rest_from(text, place);

@@ -69,7 +69,7 @@ struct span trimmed(struct span text)
 struct span find_header(struct span text)
 {
     static const char words[] = "Traceback (most recent call last)";
-    struct span header = {memmem(text.start, text.length, words, sizeof words - 1), sizeof words - 1};
+    struct span header = {span_find(text, words), sizeof words - 1};
     if (!header.start)
         return (struct span){0};
     bool is_native = header.start - text.start >= 4 && memcmp(header.start - 4, "C++ ", 4) == 0;
