@@ -63,6 +63,11 @@ class Surroundings(LiveTest):
         self.sh("cat; kill -KILL $$", *REPORT, stdin=steps(1, 50).encode())
         self.assertEqual((self.final_report()["status"], self.final_rules()), ("failed", ["host-out-of-memory"]))
 
+    def test_a_job_that_has_exited_is_not_said_to_be_stuck(self):
+        said = self.sh("echo loading").stderr
+        self.assertIn("may have ended before its first step", said)
+        self.assertNotIn("py-spy", said)
+
     def test_a_command_that_cannot_start_gives_a_shells_status(self):
         self.write("plain.txt", "text")
         for command, status in (("no-such-program", 127), ("./missing", 127), ("./plain.txt", 126), ("/", 126)):

@@ -71,21 +71,23 @@ static void report_nothing_read(struct rule_context *context)
     struct finding *finding =
         report(context, run->likeliest_line ? &run->likeliest_at : NULL,
                run->line_count ? "no training step or metric was found" : "the log is empty");
+    bool has_ended = context->status != STATUS_OPEN;
+    const char *doubt =
+        has_ended ? "the job may have ended before its first step" : "the job may be stuck at start-up";
     if (!run->likeliest_line) {
-        finding_note(finding,
-                     "the job may be stuck at start-up, or its output may still be in a buffer or in another "
-                     "file");
-        finding_help(finding,
-                     "capture both streams unbuffered (python -u train.py > train.log 2>&1); if the job "
-                     "is still running, py-spy dump --pid PID shows where it waits");
+        finding_note(finding, "%s, or its output may %s in another file", doubt,
+                     has_ended ? "be" : "still be in a buffer or");
+        finding_help(finding, "capture both streams unbuffered (python -u train.py > train.log 2>&1)%s",
+                     has_ended ? ""
+                               : "; if the job is still running, py-spy dump --pid PID shows where it waits");
         return;
     }
     char *pattern = suggest_pattern(run->likeliest_line);
     finding_quote(finding, run->likeliest_line);
     finding_string(finding, "pattern", pattern);
     finding_note(finding,
-                 "the job may be stuck at start-up, or print in a format that is not known; this line looks "
-                 "most like a metric line");
+                 "%s, or print in a format that is not known; this line looks most like a metric line",
+                 doubt);
     finding_help(finding, "if it is one, name its numbers with a pattern, for example --pattern '%s'",
                  pattern);
     free(pattern);
