@@ -43,6 +43,8 @@ static int compare_keys(const void *left, const void *right)
     const struct member *a = left;
     const struct member *b = right;
     int order = strcmp(a->markers.key, b->markers.key);
+    if (!order)
+        order = COMPARE(a->markers.node, b->markers.node);
     return order ? order : COMPARE(a->order, b->order);
 }
 
@@ -96,16 +98,64 @@ static void split_sweep(struct member *members, size_t count)
     }
 }
 
-static void join_by_key(struct member *members, size_t count)
+static bool has_curves(const struct member *member, struct probe *probe)
+{
+    return !member->found.is_regular || probe_file(probe, member->found.path).has_curves;
+}
+
+/*
+ * Hosts that each run a job of their own name their logs alike. So the nodes must count from 0, and either
+ * their ranks go on from one to the next, or only one of them prints curves.
+ */
+static bool are_one_job(const struct member *members, size_t count, struct probe *probe)
+{
+    if (members[0].markers.node != 0 || members[count - 1].markers.node == 0)
+        return false;
+    int node = 0, printer = NO_NODE, highest = NO_RANK, highest_before = NO_RANK;
+    for (size_t i = 0; i < count; i++) {
+        const struct markers *markers = &members[i].markers;
+        if (markers->node != node)
+            highest_before = highest;
+        node = markers->node;
+        highest = markers->rank > highest ? markers->rank : highest;
+        if (markers->rank != NO_RANK) {
+            if (markers->rank <= highest_before)
+                return false;
+        } else if (!markers->is_node_rank && printer != node && has_curves(&members[i], probe)) {
+            if (printer != NO_NODE)
+                return false;
+            printer = node;
+        }
+    }
+    return true;
+}
+
+/* How many members, sorted by key, share the first one's key and, if `same_node`, its node. */
+static size_t count_alike(const struct member *members, size_t count, bool same_node)
+{
+    size_t size = 1;
+    while (size < count && strcmp(members[size].markers.key, members->markers.key) == 0 &&
+           (!same_node || members[size].markers.node == members->markers.node))
+        size++;
+    return size;
+}
+
+static void join_by_key(struct member *members, size_t count, struct probe *probe)
 {
     qsort(members, count, sizeof *members, compare_keys);
-    for (size_t first = 0, next = 0; first < count; first = next) {
-        while (next < count && strcmp(members[next].markers.key, members[first].markers.key) == 0)
-            next++;
-        if (is_sweep(members + first, next - first))
-            split_sweep(members + first, next - first);
-        else
-            join_alike(members + first, next - first);
+    for (struct member *first = members, *end = members + count; first < end;) {
+        size_t size = count_alike(first, (size_t)(end - first), first->markers.node != 0);
+        if (are_one_job(first, size, probe)) {
+            FOR_EACH (member, first, size)
+                member->group = first->group;
+        } else {
+            size = count_alike(first, size, true);
+            if (is_sweep(first, size))
+                split_sweep(first, size);
+            else
+                join_alike(first, size);
+        }
+        first += size;
     }
 }
 
@@ -267,7 +317,7 @@ static struct member *members_of(struct found_files found)
 
 static void form_groups(struct member *members, size_t count, bool one_run, struct probe *probe)
 {
-    join_by_key(members, count);
+    join_by_key(members, count, probe);
     qsort(members, count, sizeof *members, compare_places);
     join_launchers(members, count, probe);
     for (size_t i = 0; one_run && i < count; i++)

@@ -47,6 +47,27 @@ class Grouping(InputTest):
                 paths = self.lay_out(names)
                 self.assertEqual(self.groups("d"), [[path] for path in paths])
 
+    def test_the_nodes_of_one_job_are_one_run(self):
+        for first, second in (("node0.log", "node1.log"), ("job-node_0.out", "job-node_1.out"),
+                              ("node0/train.log", "node1/train.log")):
+            with self.subTest(first):
+                paths = self.lay_out(first) + [self.write("d/" + second, TRACEBACK)]
+                self.assertEqual(self.groups("d"), [paths])
+                self.assertEqual([f["rank"] for f in self.runs("d")[0]["findings"]], [None])
+        for names in ("node_rank0.log node_rank1.log", "node0_rank0.log node0_rank1.log node1_rank2.log"):
+            with self.subTest(names):
+                paths = self.lay_out(names)
+                self.assertEqual(self.groups("d"), [paths])
+        self.lay_out("node_rank0.log node_rank1.log")
+        self.assertEqual({row["rank"] for row in self.export("d")[0]}, {""})
+
+    def test_nodes_that_may_each_run_a_job_stay_apart(self):
+        for names in ("node0.log node1.log", "node0_rank0.log node1_rank0.log"):
+            paths = self.lay_out(names)
+            self.assertEqual(self.groups("d"), [[path] for path in paths])
+        paths = self.lay_out("node3.log") + [self.write("d/node4.log", TRACEBACK)]
+        self.assertEqual(self.groups("d"), [[path] for path in paths])
+
     def test_one_run_joins_anything(self):
         paths = self.lay_out("a.log b.log")
         self.assertEqual(self.groups("--one-run", "d"), [paths])

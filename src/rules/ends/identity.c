@@ -50,12 +50,29 @@ static bool spans_nodes(const struct ending *ending)
     return ending->world_is_stated && ending->world_size > GPUS_IN_A_NODE;
 }
 
+/* Each node has a launcher of its own, so one's word on its first rank does not hold for another's file. */
+static bool has_several_launchers(const struct ending *ending)
+{
+    const struct sighting *first = NULL;
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct sighting *sighting = &ending->sightings[i];
+        if (!(sighting->failure->flags & FAILURE_SPAWNER))
+            continue;
+        if (first && first->at.file != sighting->at.file)
+            return true;
+        first = sighting;
+    }
+    return false;
+}
+
 void resolve_ranks(struct ending *ending)
 {
     bool by_task = tasks_are_ranks(ending);
     int common = node_offset(ending->sightings, ending->sighting_count);
     if (common == NO_OFFSET && !spans_nodes(ending))
         common = 0;
+    if (has_several_launchers(ending))
+        common = NO_OFFSET;
     for (size_t first = 0, end = 0; first < ending->sighting_count; first = end) {
         while (end < ending->sighting_count &&
                ending->sightings[end].at.file == ending->sightings[first].at.file)
