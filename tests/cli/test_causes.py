@@ -93,6 +93,20 @@ class Causes(EndingTest):
                "via 15, forcefully exiting via 9\n" + torchrun(1, others=[(0, -9)]))
         self.assert_ends(log, "zero-division", rank=1)
 
+    def test_what_ranks_raise_while_the_launcher_stops_them(self):
+        lost = "RuntimeError: DataLoader worker (pid(s) 88) exited unexpectedly"
+        for code, rule in ((-9, "host-out-of-memory"), (-11, "crash")):
+            stop, summary = torchrun(1, code, stopped=1).split("\n", 1)
+            for late in (traceback(lost, rank=0), traceback("AttributeError: closed", rank=2), traceback(ZERO)):
+                with self.subTest(code=code, late=late):
+                    self.assert_ends(f"{steps()}{stop}\n{late}{summary}", rule, rank=1, exception=None)
+            self.assert_ends(f"{steps()}{stop}\n{traceback(ZERO, rank=1)}{summary}", "zero-division", rank=1)
+            self.assert_ends(f"{steps()}{traceback(ZERO, rank=0)}{stop}\n{summary}", "zero-division", rank=0)
+            self.assert_ends({"rank0.log": steps() + traceback(lost), "rank1.log": steps(),
+                              "console.log": f"{stop}\n{summary}"}, rule, rank=1)
+        self.assert_ends(steps() + "srun: error: n1: task 3: Segmentation fault\n" + traceback(ZERO, rank=0), "crash",
+                         rank=3)
+
     def test_the_launcher_itself_fails(self):
         self.assert_ends(traceback("KeyError: 'nodes'", TORCHRUN), "crash", rank=None,
                          message="the launcher raised KeyError before any step was logged")
@@ -213,6 +227,18 @@ class Causes(EndingTest):
     def test_a_child_whose_parent_was_killed_while_starting_it(self):
         child = traceback("_pickle.UnpicklingError: pickle data was truncated", [("<string>", 1, "<module>", "run()")])
         self.assert_ends(steps() + child + "Killed\n", "host-out-of-memory")
+
+    def test_an_error_that_is_caught_just_before_the_finish(self):
+        done = "Training finished\n"
+        for caught in (traceback(ZERO, [LOOP, HEAD]), OOM + "\n", "AttributeError: no plot to draw\n"):
+            with self.subTest(caught):
+                self.assert_survives(steps(1, 500) + caught + done, "finished")
+                self.assert_survives(steps(1, 499) + caught + steps(500, 500), "finished")
+                self.assert_survives(steps(1, 40) + caught + steps(41, 41) + done, "finished")
+                self.assertEqual(self.run_of(steps(1, 40) + caught + done)["status"], "failed")
+        self.assert_ends(steps(1, 500) + traceback(ZERO) + done, "zero-division")
+        self.assert_ends(steps(1, 500) + traceback("OSError: [Errno 28] No space left on device", [SAVE]) + done,
+                         "disk-full")
 
     def test_a_transport_error_as_a_finished_job_shuts_down(self):
         self.assert_survives(steps(1, 500) + "NCCL WARN NET/IB : Got completion with error 12\n", "finished")

@@ -9,9 +9,10 @@ struct history {
     bool cancelled;  /* by Slurm, which may only be cleaning up */
     bool terminated; /* some process got SIGTERM */
     int terminated_rank;
-    bool waited; /* a rank timed out */
-    bool failed; /* a rank exited or lost a peer */
-    bool exited; /* a launcher has said so */
+    bool waited;       /* a rank timed out */
+    bool failed;       /* a rank exited or lost a peer */
+    bool exited;       /* a launcher has said so */
+    bool tearing_down; /* a launcher has seen a death, and its last words are still to come */
 };
 
 /* How far one rank has gone down. */
@@ -66,22 +67,59 @@ static bool is_aftermath(const struct history *history, const struct sighting *s
     return history->waited && (tier == TIER_SIGNAL || fault == FAULT_GPU_ERROR);
 }
 
+/* The first exit that a launcher reports; NULL if it reports none. */
+static const struct sighting *first_exit(const struct ending *ending)
+{
+    for (size_t i = 0; i < ending->sighting_count; i++) {
+        const struct failure *failure = ending->sightings[i].failure;
+        enum tier tier = fault_tier(failure->fault);
+        if ((failure->flags & (FAILURE_REPORT | FAILURE_SHELL)) == FAILURE_REPORT &&
+            (tier == TIER_SIGNAL || tier == TIER_EXIT))
+            return &ending->sightings[i];
+    }
+    return NULL;
+}
+
+/* Once a rank has died of a signal, the others may raise anything while the launcher stops them. */
+static bool is_torn_down(const struct history *history, const struct sighting *death,
+                         const struct sighting *sighting)
+{
+    const struct failure *failure = sighting->failure;
+    enum tier tier = fault_tier(failure->fault);
+    if (!death || (tier != TIER_OWN && tier != TIER_VAGUE) || !(failure->flags & FAILURE_TRACED))
+        return false;
+    bool is_spawned = death->failure->flags & FAILURE_SPAWNER;
+    bool is_signal = fault_tier(death->failure->fault) == TIER_SIGNAL;
+    bool are_known = death->rank != NO_RANK && sighting->rank != NO_RANK;
+    if (are_known ? death->rank == sighting->rank : !is_spawned)
+        return false;
+    bool is_elsewhere = death->at.file != sighting->at.file;
+    /* The launcher's SIGTERM reaches a rank's loader workers too. */
+    if (failure->fault == FAULT_WORKER_DIED && is_spawned && are_known)
+        return history->tearing_down || (is_signal && is_elsewhere);
+    return is_signal && history->tearing_down && !is_elsewhere;
+}
+
 static void mark_aftermath(struct ending *ending)
 {
     struct history history = {0};
+    const struct sighting *death = first_exit(ending);
     enum decline *declines = xcalloc((size_t)ending->world_size + 1, sizeof *declines);
     for (size_t i = 0; i < ending->sighting_count; i++) {
         struct sighting *sighting = &ending->sightings[i];
         if (i == 0 || sighting->at.file != sighting[-1].at.file)
             history = (struct history){.terminated_rank = NO_RANK};
         sighting->aftermath =
-            is_aftermath(&history, sighting) ||
+            is_aftermath(&history, sighting) || is_torn_down(&history, death, sighting) ||
             (sighting->rank != NO_RANK && is_death_throe(declines[sighting->rank], sighting->failure));
         enum fault fault = sighting->failure->fault;
         if (sighting->aftermath || sighting->is_hint)
             continue;
         if (sighting->rank != NO_RANK && decline_of(sighting->failure) > declines[sighting->rank])
             declines[sighting->rank] = decline_of(sighting->failure);
+        history.tearing_down |=
+            sighting == death || (fault == FAULT_TEARDOWN && sighting->failure->flags & FAILURE_SPAWNER);
+        history.tearing_down &= sighting->failure->proof != PROOF_CLOSING;
         history.stopped |= fault_tier(fault) == TIER_OUTSIDE;
         history.cancelled |= fault == FAULT_CANCELLED;
         history.waited |= fault_tier(fault) == TIER_WAITING;

@@ -52,7 +52,7 @@ static bool took_every_step(const struct launch *launch, const struct progress *
             (isnan(lead->step_total) && (!lead->steps_restart || pauses_after(launch, lead))));
 }
 
-static bool has_completed(const struct launch *launch, const struct progress *lead)
+static bool has_finish_line(const struct launch *launch, const struct progress *lead)
 {
     const struct event *stop = NULL;
     for (size_t i = 0; i < launch->event_count; i++) {
@@ -65,7 +65,7 @@ static bool has_completed(const struct launch *launch, const struct progress *le
         if (event->kind == EVENT_FINISH && !(stop && stop->at.file == event->at.file))
             return true;
     }
-    return lead && took_every_step(launch, lead);
+    return false;
 }
 
 /* A live job's exit status counts as one more failure, printed last. */
@@ -122,7 +122,8 @@ struct ending *ending_of(const struct launch *launch, const struct judge_options
                               .world_size = launch_world_size(launch),
                               .world_is_stated = launch_first_event(launch, EVENT_WORLD_SIZE) != NULL,
                               .culprit = NO_RANK};
-    ending->completed = has_completed(launch, ending->lead);
+    ending->took_every_step = ending->lead && took_every_step(launch, ending->lead);
+    ending->completed = ending->took_every_step || has_finish_line(launch, ending->lead);
     survey_failures(ending);
     add_exit_status(ending);
     resolve_ranks(ending);

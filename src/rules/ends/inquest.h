@@ -29,7 +29,8 @@ struct ending {
     int world_size;
     bool world_is_stated;
 
-    bool completed; /* the training reached its end, whatever came after */
+    bool completed;       /* the training reached its end, whatever came after */
+    bool took_every_step; /* by its own count, and not just by a finish line */
     enum run_status status;
 
     struct sighting *sightings; /* file by file, in file order */

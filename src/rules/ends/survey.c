@@ -7,6 +7,17 @@ enum {
     ROUTINES = 8,            /* kinds of exception to remember as outlived */
 };
 
+/* A `finally` prints a finish line too, so the steps must show that the error did not cut them short. */
+static bool finished_despite(const struct scene *scene, const struct failure *failure)
+{
+    bool loses_result = failure->fault == FAULT_DISK_FULL || failure->fault == FAULT_QUOTA;
+    if (fault_tier(failure->fault) != TIER_OWN || loses_result)
+        return false;
+    bool took_a_step = scene->lead && scene->lead->last.line > failure->line;
+    bool says_so = scene->finish_line > failure->line;
+    return took_a_step || (says_so && scene->ending->took_every_step);
+}
+
 /* What a job that reached its end, exited with 0 or was stopped by us can print without having failed. */
 static bool is_forgiven(const struct scene *scene, const struct failure *failure)
 {
@@ -25,7 +36,8 @@ static bool is_forgiven(const struct scene *scene, const struct failure *failure
         failure->fault == FAULT_TRANSPORT || failure->fault == FAULT_BROKEN_PIPE ||
         failure->fault == FAULT_STUCK ||
         (failure->fault == FAULT_EXCEPTION && scene->finish_line > 0 && scene->finish_line < failure->line);
-    return failure->proof <= PROOF_CAUGHT && (is_elsewhere || is_side_issue);
+    return failure->proof <= PROOF_CAUGHT &&
+           (is_elsewhere || is_side_issue || finished_despite(scene, failure));
 }
 
 static bool ends_script(const struct failure *failure)
