@@ -159,6 +159,7 @@ struct failure {
     int workers;    /* how many of them the launcher has named so far */
 
     uint32_t first_line, line, last_line; /* `line` holds the message */
+    uint32_t lines_to_step;               /* after a death: the other lines up to and with the next step */
     double time;                          /* printed on it; NaN if none is */
     struct where heard; /* the last line before it that printed a time; the time is NaN if none did */
 

@@ -29,6 +29,21 @@ class OneFile(LaunchTest):
         self.assert_survives(steps(1, 40) + "Killed\n" + steps(41, 46))
         self.assert_survives(steps(1, 40) + traceback(OOM, rank=1) + torchrun(1) + steps(31, 60))
 
+    def test_a_short_relaunch_after_a_time_limit(self):
+        limit = CANCELLED.format("DUE TO TIME LIMIT ")
+        self.assert_survives(steps() + limit + "reading shards\nweights restored\n" + steps(41, 70))
+        self.assert_survives(steps(start=20) + limit + steps(41, 46, start=900))
+        self.assert_ends(steps(start=20) + limit + steps(41, 46, start=900) + traceback(OOM), "out-of-memory")
+        self.assert_ends(steps() + limit + steps(41, 70), "preempted")
+        self.assert_ends(steps(start=20) + limit + steps(41, 65, start=60), "preempted")
+        self.assert_ends(steps(start=3620) + limit + steps(41, 65, start=3660), "preempted")
+
+    def test_a_short_relaunch_after_a_crash_that_no_launcher_sums_up(self):
+        log = steps() + traceback(OOM, rank=1) + steps(41, 70)
+        self.assert_survives(log)
+        self.assert_ends(log + traceback(PEER_CLOSED, rank=0), "out-of-memory", rank=1)
+        self.assert_ends(log + torchrun(1), "out-of-memory", rank=1)
+
     def test_a_relaunch_that_has_only_begun(self):
         self.assert_launches(OMP + steps() + traceback(OOM, rank=1) + torchrun(1) + OMP + steps(1, 3), 2, "open",
                              {1: "out-of-memory"})
@@ -74,6 +89,11 @@ class Status(LaunchTest):
     def test_an_epochs_finish_is_not_the_runs(self):
         self.assert_launches(steps() + "Finished training epoch 3\n", 1, "open")
         self.assert_launches(steps(1, 20) + "Finished training\n" + steps(21, 40), 1, "open")
+
+    def test_a_trainer_may_print_its_runtime_at_every_step(self):
+        log = "".join(f"{{'loss': {3 / i:.3f}, 'epoch': 0.{i}, 'train_runtime': {4 * i}.5}}\n" for i in range(1, 9))
+        self.assert_launches(log, 1, "open")
+        self.assert_launches(log + "{'train_runtime': 36.5, 'train_loss': 1.02, 'epoch': 0.9}\n", 1, "finished")
 
     def test_the_last_epochs_last_line_misses_a_few_steps(self):
         def epochs(last):
@@ -129,6 +149,13 @@ class SeveralFiles(LaunchTest):
     def test_a_node_s_files_keep_their_global_ranks(self):
         self.assert_ends({"workerlog.0": steps(), "workerlog.1": tagged("[rank9]: ", traceback(OOM))}, "out-of-memory",
                          rank=9)
+
+    def test_each_node_has_its_own_file_and_launcher(self):
+        first = steps() + traceback(PEER_CLOSED) + torchrun(0, stopped=1)
+        self.assert_ends({"node0.log": first, "node1.log": traceback(ZERO) + torchrun(3, stopped=1, first_rank=2)},
+                         "zero-division", rank=3)
+        cut_short = torchrun(3, -9, first_rank=2).splitlines(keepends=True)[0]
+        self.assert_ends({"node0.log": first, "node1.log": cut_short}, "host-out-of-memory", rank=None)
 
     def test_a_clock_that_jumps_back_does_not_reorder_a_files_launches(self):
         log = started(9000) + steps(total=40,

@@ -137,6 +137,8 @@ void read_marks(struct failure_reader *reader, const struct line *line, bool has
 {
     struct launch_watch *watch = &reader->watch;
     bool is_opening = repeats_opening(reader, line);
+    if (lies_dead(reader, line))
+        reader->latest->lines_to_step++;
     struct signature_match match = {0};
     const struct mark_row *row =
         has_keyword && signature_next(reader->tables->marks, trimmed(line->text), &match) ? match.row : NULL;

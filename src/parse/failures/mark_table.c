@@ -63,7 +63,8 @@ static const struct mark_row rows[] = {
 
     {{"training time", "(?i)^(?!.*(?:epoch|loss)).*(?:total training time|\\btraining time) ?:? \\d", "Training time 1:02:03"}, MARK_FINISH},
     {{"epochs completed in", "\\d+ epochs completed in", "100 epochs completed in 1.250 hours."}, MARK_FINISH},
-    {{"train_runtime", "train_runtime\\W+\\d", "{'train_runtime': 812.5, 'epoch': 3.0}"}, MARK_FINISH},
+    /* A Trainer that counts tokens adds it to every step's line. */
+    {{"train_runtime", "^(?!.*\\bloss\\b).*train_runtime\\W+\\d", "{'train_runtime': 812.5, 'epoch': 3.0}"}, MARK_FINISH},
     {{"Trainer.fit` stopped", "`Trainer\\.fit` stopped: ", "`Trainer.fit` stopped: `max_epochs=3` reached."}, MARK_FINISH},
     FINISH("training finished"), FINISH("training complete"), FINISH("training done"), FINISH("training ended"),
     FINISH("training is finished"), FINISH("training is complete"), FINISH("training is done"),

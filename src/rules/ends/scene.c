@@ -7,6 +7,8 @@ enum {
     SOME_RECORDS = 12,    /* more than stray lines; Python flushes stdout before a traceback of its own */
     BUFFER_RECORDS = 200, /* 8 KB of short lines */
     CLOCK_SLACK = 60,
+    GRACE_SECONDS = 120,
+    SET_UP_LINES = 2,
     GRACE_PERCENT = 5, /* of its steps, that a job may take between the scheduler's SIGTERM and its SIGKILL */
 };
 
@@ -121,10 +123,32 @@ bool went_on(const struct scene *scene, const struct event *event)
            trained_on_elsewhere(scene, event);
 }
 
+/* Whether the steps after a death that no launcher summed up are a new start's, though they are few. */
+static bool is_relaunched(const struct scene *scene, const struct event *event, bool is_last_failure)
+{
+    const struct failure *failure = event->failure;
+    double records = records_after(scene->lead, event);
+    if (failure->proof != PROOF_DEATH || records <= FEW_RECORDS)
+        return false;
+    /* A buffer can fool the job's own clock and a time zone the scheduler's, so both must agree. */
+    if (failure->flags & FAILURE_ZONELESS &&
+        scene->lead->last.time - fmax(failure->time, failure->heard.time) > GRACE_SECONDS &&
+        failure->heard.time - failure->time < GRACE_SECONDS)
+        return true;
+    if (!is_last_failure || records <= SOME_RECORDS)
+        return false;
+    /* A job that trains through its last seconds does not stop to set itself up. */
+    if (failure->flags & FAILURE_ZONELESS)
+        return failure->lines_to_step > SET_UP_LINES;
+    /* Another rank's buffer is flushed only as that rank fails too. */
+    return (failure->flags & (FAILURE_TRACED | FAILURE_UNFLUSHED | FAILURE_REPORT)) == FAILURE_TRACED;
+}
+
 /* The last report of the job's end after which steps came all the same, so that it was started again. */
 static uint32_t last_restart(const struct scene *scene)
 {
     bool closes_later = false;
+    bool fails_later = false;
     for (size_t i = scene->segment->event_count; i-- > 0;) {
         const struct event *event = &scene->segment->events[i];
         const struct failure *failure = event->failure;
@@ -134,8 +158,9 @@ static uint32_t last_restart(const struct scene *scene)
         /* A launcher that reports a failed worker and does not go on to its summary has restarted it. */
         bool is_retried = failure->workers > 0 && failure->flags & FAILURE_BLAMED && !closes_later &&
                           records_after(scene->lead, event) > FEW_RECORDS;
-        if (is_last_word ? trained_on(scene, event) : is_retried)
+        if (is_last_word ? trained_on(scene, event) : is_retried || is_relaunched(scene, event, !fails_later))
             return failure->line;
+        fails_later |= failure->proof > PROOF_HINT;
         closes_later |= is_last_word;
     }
     return 0;
