@@ -42,7 +42,7 @@ def pieces(log: bytes, count: int) -> Iterator[bytes]:
 
 def report_of(trainvet: str, path: str, log: bytes = b"") -> list[dict[str, Any]]:
     done = subprocess.run([trainvet, "check", "--no-config", "--format", "json", path], input=log, capture_output=True)
-    return json.loads(done.stdout)["runs"] if done.stdout else []
+    return list(json.loads(done.stdout)["runs"]) if done.stdout else []
 
 
 def replay(trainvet: str, log: bytes, count: int) -> tuple[dict[str, Any], list[str]]:
