@@ -45,6 +45,8 @@ struct span {
 struct span span_of(const char *string);
 bool span_is(struct span span, const char *string);
 bool span_starts(struct span span, const char *prefix);
+/* Without the spaces and tabs at either end. */
+struct span span_trimmed(struct span text);
 /* The first place of `needle`, or NULL. */
 const char *span_find(struct span span, const char *needle);
 bool span_has(struct span span, const char *needle);

@@ -81,6 +81,15 @@ bool span_starts(struct span span, const char *prefix)
     return span.length >= length && (length == 0 || memcmp(span.start, prefix, length) == 0);
 }
 
+struct span span_trimmed(struct span text)
+{
+    while (text.length > 0 && (text.start[0] == ' ' || text.start[0] == '\t'))
+        text = (struct span){text.start + 1, text.length - 1};
+    while (text.length > 0 && (text.start[text.length - 1] == ' ' || text.start[text.length - 1] == '\t'))
+        text.length--;
+    return text;
+}
+
 /* memmem() builds a table first, which costs more than searching a line. */
 const char *span_find(struct span span, const char *needle)
 {

@@ -144,6 +144,18 @@ class YoloResults(InputTest):
 
 
 class Json(InputTest):
+    def test_only_the_closing_summary_is_dropped_for_its_runtime(self):
+        summary = {"step": 2000, "train_loss": 2.0, "train_runtime": 9.5}
+        self.assertEqual([point for point in self.values(json_lines([{**r, "train_runtime": 8.1} for r in RECORDS]
+                                                                    + [summary])) if point[1] != "train_runtime"],
+                         POINTS)
+
+    def test_a_label_that_is_a_phase_word_gives_the_phase(self):
+        labels = {"train": "train", "eval": "eval", "val_epoch_end": "eval", "value": "train", "test-run-3": "train"}
+        for key in ("event", "type", "kind", "tag", "prefix"):
+            log = json_lines({key: label, "step": n, "loss": 1 / n} for n, label in enumerate(labels, 1))
+            self.assertEqual([point["phase"] for point in self.points(log)], list(labels.values()), key)
+
     def test_each_form_gives_the_clean_result(self):
         summary = {"step": 2000, "train_loss": 2.0, "train_runtime": 9.5}
         state = {"best_metric": None, "epoch": 2.0, "global_step": 2000, "log_history": RECORDS + [summary],

@@ -16,12 +16,3 @@ void backlog_add(struct backlog *backlog, struct span line, enum line_end end, u
 void backlog_drop(struct backlog *backlog);
 /* Hands the lines to the parser as text, and drops them. */
 void backlog_release(struct backlog *backlog, struct source *source);
-
-static inline struct span trimmed(struct span text)
-{
-    while (text.length > 0 && (text.start[0] == ' ' || text.start[0] == '\t'))
-        text = (struct span){text.start + 1, text.length - 1};
-    while (text.length > 0 && (text.start[text.length - 1] == ' ' || text.start[text.length - 1] == '\t'))
-        text.length--;
-    return text;
-}

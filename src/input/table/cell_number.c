@@ -21,7 +21,7 @@ static struct span unwrapped(struct span text)
         text.length = (size_t)(comma - text.start);
     while (text.length > 0 && strchr(")]'% ", text.start[text.length - 1]))
         text.length--;
-    return trimmed(text);
+    return span_trimmed(text);
 }
 
 /* The length of the mark between thousands at `at`, if three digits and no more follow it; else 0. */

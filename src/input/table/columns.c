@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "parse/words.h"
+
 /* Lists of names between spaces, which stand for themselves without case, spaces or punctuation. */
 static const char *const whole_names[] = {
     [COLUMN_IGNORED] = " unnamed0 launch percentage pid thread lineno levelno ",
@@ -16,6 +18,7 @@ static const char *const whole_names[] = {
     [COLUMN_DATE] = " datetime date ",
     [COLUMN_TIME] = " time ts t elapsedtime ",
     [COLUMN_PHASE] = " mode phase split stage set subset ",
+    [COLUMN_LABEL] = " event type kind prefix ",
     [COLUMN_LONG_NAME] = " metric metricname name tag key variable ",
     [COLUMN_LONG_VALUE] = " value metricvalue ",
     [COLUMN_SETTING] = (" seed epochs numepochs maxepochs nepochs numtrainepochs maxiters numworkers workers"
@@ -79,4 +82,12 @@ enum phase phase_of_cell(struct span cell)
         if (cell.length >= strlen(starts[i]) && strncasecmp(cell.start, starts[i], strlen(starts[i])) == 0)
             return PHASE_EVAL;
     return PHASE_TRAIN;
+}
+
+bool is_eval_label(struct span cell)
+{
+    struct words words = words_of(cell);
+    return phase_of_cell(cell) == PHASE_EVAL &&
+           words_within(&words, "val|valid|validation|validate|eval|evaluation|evaluate|test|dev|"
+                                "step|epoch|batch|end|done|metrics|result|results|summary|log|");
 }

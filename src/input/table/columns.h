@@ -14,6 +14,7 @@ enum column_kind {
     COLUMN_DATE, /* the same, but a small number in it is a spreadsheet's count of days */
     COLUMN_TIME, /* a timestamp or a duration: the cell tells */
     COLUMN_PHASE,
+    COLUMN_LABEL,     /* says what kind of row it is, which may be a phase */
     COLUMN_LONG_NAME, /* with the next, the long form: one metric to a row */
     COLUMN_LONG_VALUE,
     COLUMN_SETTING, /* more at home in a config than in a log */
@@ -27,3 +28,6 @@ enum column_kind column_kind_of(const char *name);
 bool is_blank_cell(struct span cell);
 /* The phase that a cell of a COLUMN_PHASE names. */
 enum phase phase_of_cell(struct span cell);
+/* Stricter, for a cell that may hold any name: `eval` and `val_epoch_end`, but not `value` or `test-run-3`.
+ */
+bool is_eval_label(struct span cell);

@@ -69,7 +69,7 @@ bool read_header(const struct csv_row *row, const char *path, struct names *name
         /* numpy.savetxt() starts its header with "# ". */
         if (i == 0 && span_starts(name, "#"))
             name = (struct span){name.start + 1, name.length - 1};
-        names_add(names, i == 2 && is_tensorboard(row) ? curve_name(path) : trimmed(name));
+        names_add(names, i == 2 && is_tensorboard(row) ? curve_name(path) : span_trimmed(name));
     }
     return true;
 }

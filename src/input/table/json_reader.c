@@ -36,10 +36,10 @@ struct json_reader {
 
 bool opens_json(struct span line)
 {
-    line = trimmed(line);
+    line = span_trimmed(line);
     if (line.length == 0 || (line.start[0] != '{' && line.start[0] != '['))
         return false;
-    struct span rest = trimmed((struct span){line.start + 1, line.length - 1});
+    struct span rest = span_trimmed((struct span){line.start + 1, line.length - 1});
     return rest.length == 0 || rest.start[0] == (line.start[0] == '{' ? '"' : '{');
 }
 
@@ -163,7 +163,7 @@ static const char *scan_line(struct json_reader *reader, struct span text, uint3
 {
     const char *end = text.start + text.length;
     const char *copied = text.start;
-    const char *at = trimmed(text).start;
+    const char *at = span_trimmed(text).start;
     while (at < end) {
         at = scan_token(reader, at, end, &copied, number);
         if (!at || reader->document.depth == 0)
@@ -233,7 +233,7 @@ void json_reader_line(struct json_reader *reader, struct span text, enum line_en
         text = read_document_line(reader, text, end, number);
         if (span_starts(text, ","))
             text = (struct span){text.start + 1, text.length - 1};
-        if (trimmed(text).length == 0)
+        if (span_trimmed(text).length == 0)
             return;
     }
     source_line(reader->source, text, end, number);

@@ -199,7 +199,10 @@ static void add_row(struct json_records *records, bool in_history)
 static bool carry_summary(struct json_records *records, const cJSON *record)
 {
     const char *runtime = string_at(record, "train_runtime");
-    if (!runtime)
+    /* A Trainer that counts tokens puts the runtime so far on every row. */
+    bool is_step =
+        string_at(record, "loss") || string_at(record, "eval_runtime") || string_at(record, "eval_loss");
+    if (!runtime || (is_step && !string_at(record, "train_samples_per_second")))
         return false;
     char *line = xsprintf("{'train_runtime': %s}\n", runtime);
     carry(records, NULL, line);

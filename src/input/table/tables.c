@@ -63,7 +63,7 @@ bool tables_line(struct tables *tables, struct span text, enum line_end end, uin
         if (csv_reader_has_table(tables->csv))
             return true;
     }
-    tables->title_lines += trimmed(text).length > 0;
+    tables->title_lines += span_trimmed(text).length > 0;
     return tables->title_lines <= MAX_TITLE_LINES;
 }
 

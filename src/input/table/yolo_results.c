@@ -26,7 +26,7 @@ static const char *const columns[] = {
 
 static struct span next_word(struct span *rest)
 {
-    *rest = trimmed(*rest);
+    *rest = span_trimmed(*rest);
     struct span word = {rest->start, 0};
     while (word.length < rest->length && word.start[word.length] != ' ')
         word.length++;
@@ -57,7 +57,7 @@ bool yolo_results_line(struct table *table, struct span text, enum line_end end,
             return false;
         count += columns[i] != NULL;
     }
-    if (trimmed(text).length > 0)
+    if (span_trimmed(text).length > 0)
         return false;
     cells[count - 1].present = end != LINE_END_CUT;
     struct names names = {0};
