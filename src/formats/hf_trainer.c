@@ -4,13 +4,13 @@
 static const struct line_pattern lines[] = {
     {.signature = {"{'loss': ", "(?<done>^.*?)\\{'loss': .*'epoch': ",
                    "{'loss': 1.4021, 'grad_norm': 0.9132, 'learning_rate': 4.2e-05, 'epoch': 0.48}"}},
-    /* After the steps' lines, which hold `train_runtime` too if tokens are counted. */
-    {.signature = {"train_runtime",
-                   "train_runtime'?:", "{'train_runtime': 912.4, 'train_loss': 1.102, 'epoch': 3.0}"},
-     .holds_no_series = true},
     {.signature = {"{'eval_", "(?<done>^.*?)\\{'eval_\\w+': ",
                    "{'eval_loss': '1.388', 'eval_runtime': '4.21', 'epoch': '1'}"},
      .is_eval = true},
+    /* After the other lines, which hold `train_runtime` too if tokens are counted. */
+    {.signature = {"train_runtime",
+                   "train_runtime'?:", "{'train_runtime': 912.4, 'train_loss': 1.102, 'epoch': 3.0}"},
+     .holds_no_series = true},
     {.read = NULL},
 };
 

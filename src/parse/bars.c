@@ -65,6 +65,17 @@ static const char *postfix_end(const char *p, const char *end)
     return end;
 }
 
+size_t first_draw_length(struct span text)
+{
+    const char *end = text.start + text.length;
+    for (const char *p = text.start; (p = memchr(p, '[', (size_t)(end - p))); p++) {
+        const char *after_clock = p + 1 + strspn(p + 1, "0123456789:");
+        if (after_clock > p + strlen("00:00") && after_clock < end && *after_clock == '<')
+            return (size_t)(postfix_end(after_clock, end) - text.start);
+    }
+    return text.length;
+}
+
 static void read_rate(struct bar_reader *reader, struct draft *draft, const struct regex *regex)
 {
     struct bar *bar = &draft->plan->bar;

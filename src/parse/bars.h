@@ -13,3 +13,5 @@ void bar_reader_free(struct bar_reader *reader);
 size_t find_bar(struct bar_reader *reader, struct draft *draft);
 /* Decides what the bar is for, once the pairs around it are scanned. */
 void settle_bar(const struct bar_reader *reader, struct draft *draft);
+/* In a line's own text, up to the bracket that closes the first tqdm bar; all of it if there is none. */
+size_t first_draw_length(struct span text);

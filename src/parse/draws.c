@@ -6,8 +6,6 @@
 #include "parse/track.h"
 
 enum {
-    /* A bar that runs once and is shorter than this may well count epochs. */
-    FEWEST_STEPS_OF_ONE_BAR = 1001,
     /* A bar's clock shows whole seconds. */
     SHORTEST_TIMED_STRETCH = 4,
 };
@@ -243,7 +241,7 @@ void record_draw(struct recorder *recorder, const struct line *line, struct plan
     bool in_epoch =
         isnan(counts.epoch) && !isnan(counts.context_epoch) && counts.context_epoch == counters->first_epoch;
     bool counts_batches = plan->bar.counts_batches || track->bare.counts_batches || counters->restarts ||
-                          in_epoch || counts.step_total >= FEWEST_STEPS_OF_ONE_BAR;
+                          in_epoch || counts.step_total >= FEWEST_SURE_STEPS;
     bool counts_epochs = fabs(counts.step - counts.context_epoch) <= 1 && !plan->bar.counts_batches &&
                          !counters->restarts && !track->bare.counts_batches;
     if (has_moved && counts_batches && !counts_epochs)

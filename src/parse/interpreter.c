@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "parse/bars.h"
+#include "parse/evaluations.h"
 #include "parse/failures/failures.h"
 #include "parse/failures/quote.h"
 #include "parse/patterns.h"
@@ -60,6 +62,19 @@ static struct plan *plans_of(struct interpreter *interpreter, const struct readi
     return reading->plans;
 }
 
+/* Whether the record would take training back to an earlier epoch or step. */
+static RARE bool is_past(struct recorder *recorder, const struct line *line, const struct plan *plan,
+                         const struct token *tokens)
+{
+    const struct track *track = recorder_track(recorder, line->rank);
+    struct counts counts = counts_of(track, plan, tokens);
+    bool is_earlier = plan->epoch.slot != NO_SLOT
+                          ? counts.epoch < track->at.epoch
+                          : plan->step_kind > COUNTER_BATCH && isnan(track->at.epoch) &&
+                                counts.step < (double)track->at.step;
+    return is_earlier && plan->bar.kind == BAR_NONE && (plan->trains || plan->trust == TRUST_HEADING);
+}
+
 static void record_shape(struct interpreter *interpreter, const struct scanned *scanned)
 {
     const struct line *line = &scanned->line;
@@ -68,7 +83,12 @@ static void record_shape(struct interpreter *interpreter, const struct scanned *
         interpreter->summary_line = line->number + 1;
         return;
     }
+    if (reading->opens_recap)
+        interpreter->recap_end = line->number + NEARBY_LINES;
     struct plan *plans = plans_of(interpreter, reading);
+    if (plans && line->number <= interpreter->recap_end &&
+        is_past(interpreter->recorder, line, plans, scanned->tokens))
+        return;
     for (struct plan *plan = plans; plan; plan = plan->next)
         record(interpreter->recorder, line, plan, scanned->tokens);
     if (plans && scanned->token_count > MAX_TOKENS)
@@ -121,6 +141,15 @@ static RARE size_t sound_length(struct interpreter *interpreter, const struct sc
     return (size_t)(token->start - line->text.start);
 }
 
+static RARE void record_each_draw(struct interpreter *interpreter, const struct line *line, struct span text)
+{
+    while (text.length > 0) {
+        size_t length = first_draw_length(text);
+        record_other_text(interpreter, *line, span_of(""), (struct span){text.start, length});
+        text = (struct span){text.start + length, text.length - length};
+    }
+}
+
 static void read_records(struct interpreter *interpreter, const struct scanned *scanned)
 {
     const struct line *line = &scanned->line;
@@ -135,6 +164,8 @@ static void read_records(struct interpreter *interpreter, const struct scanned *
         record_other_text(interpreter, *line, span_of(scanned->reading->starts_with_number ? name : ""),
                           (struct span){line->text.start, length});
         free(name);
+    } else if (scanned->reading->joins_draws) {
+        record_each_draw(interpreter, line, (struct span){line->text.start, length});
     } else if (length < line->text.length) {
         record_other_text(interpreter, *line, span_of(""), (struct span){line->text.start, length});
     } else {
@@ -162,7 +193,7 @@ void interpret(void *context, const struct scanned *scanned)
     if (line->text.length > 0)
         recorder_track(recorder, line->rank);
     if (!claimed && reading->may_be_setting)
-        claimed = setting_reader_line(interpreter->settings, line) &&
+        claimed = setting_reader_line(interpreter->settings, line) && !reading->joins_draws &&
                   !(reading->plans && reading->plans->bar.kind != BAR_NONE);
     if (!claimed)
         read_records(interpreter, scanned);

@@ -21,6 +21,7 @@ struct interpreter {
     struct setting_reader *settings;
     bool listening;
     uint32_t summary_line;     /* the line that may go on with a closing summary */
+    uint32_t recap_end;        /* the last line that a heading such as `Best results:` covers */
     struct header *headers[2]; /* by phase */
     char *dangling;            /* a wrapped bar's last name, whose value starts the next line */
 };

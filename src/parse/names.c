@@ -84,6 +84,15 @@ bool names_nothing(const struct words *words)
            words_are(words, "best|best so far|percent complete|percentage|progress|");
 }
 
+bool names_reinforcement(const struct words *words)
+{
+    return words_are(words, "epsilon|") ||
+           words_have(
+               words,
+               "exploration|explore|q value|q values|q val|qvalue|qval|avg q|ave q|average q|mean q|max q|"
+               "q avg|q mean|q max|qmax|td error|");
+}
+
 /* `G_GAN`, `D_real` and `cycle_A` */
 static bool is_gan_term(const struct words *words)
 {

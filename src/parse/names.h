@@ -22,6 +22,8 @@ bool names_only_phase(const struct words *words);
 bool names_setting(const struct words *words);
 /* A forecast or a label that is printed like a metric, such as `eta` or `v_num`. */
 bool names_nothing(const struct words *words);
+/* What only reinforcement learning prints. */
+bool names_reinforcement(const struct words *words);
 
 /* `unit` may be empty. */
 struct meaning meaning_of(const struct words *words, struct span unit);

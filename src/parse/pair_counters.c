@@ -1,6 +1,7 @@
 /* Tells the numbers that count steps, epochs and ranks from the metrics beside them. */
 #include <string.h>
 
+#include "formats/format.h"
 #include "parse/pairs.h"
 
 static bool take_counter(struct scan *scan, struct label label, struct value value)
@@ -124,6 +125,8 @@ void place_unnamed_counters(const struct scan *scan)
         (scan->unnamed_count == 2 || plan->step.slot > scan->unnamed[0].slot || sums_up_both_phases(plan)))
         plan_offer_counter(plan, COUNTER_EPOCH, scan->unnamed[0], span_of("["));
     struct counter last = scan->unnamed[scan->unnamed_count - 1];
+    plan->step_is_unnamed =
+        plan->step.slot == NO_SLOT && (plan->format == &generic_format || plan->format->only_a_prefix);
     if (last.slot != plan->epoch.slot)
         plan_offer_counter(plan, COUNTER_BATCH, last, span_of("["));
 }

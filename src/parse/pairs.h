@@ -27,11 +27,6 @@ static inline int slot_of(const struct scan *scan, const char *token)
     return token ? scan->draft->slots[token - scan->draft->text] : NO_SLOT;
 }
 
-static inline const char *skip_space(const char *p)
-{
-    return p + (*p == ' ');
-}
-
 static inline struct span rest_from(const struct scan *scan, const char *p)
 {
     return (struct span){p, (size_t)(scan->draft->text + scan->draft->length - p)};

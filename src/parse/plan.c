@@ -219,17 +219,19 @@ static void settle_bare_times(struct plan *plan)
     }
 }
 
-/* A loss beside a reward is a policy's, which hovers about 0. Preference tuning has pairs of rewards instead.
+/* A loss beside a reward or a Q-value is a policy's, which need not fall. Preference tuning has pairs of
+ * rewards instead.
  */
 static void mark_policy_losses(struct plan *plan)
 {
-    bool is_rewarded = false;
+    bool is_reinforced = false;
     for (size_t i = 0; i < plan->field_count; i++) {
         if (strstr(plan->fields[i].name, "chosen"))
             return;
-        is_rewarded |= (plan->fields[i].meaning.traits & TRAIT_REWARD) != 0;
+        struct words words = words_of(span_of(plan->fields[i].name));
+        is_reinforced |= (plan->fields[i].meaning.traits & TRAIT_REWARD) || names_reinforcement(&words);
     }
-    for (size_t i = 0; is_rewarded && i < plan->field_count; i++) {
+    for (size_t i = 0; is_reinforced && i < plan->field_count; i++) {
         struct meaning *meaning = &plan->fields[i].meaning;
         if (meaning->role == ROLE_LOSS)
             meaning->traits = (meaning->traits | TRAIT_POLICY) & ~(unsigned)TRAIT_NAN_AS_ZERO;

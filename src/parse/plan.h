@@ -67,11 +67,12 @@ struct plan {
     uint64_t stepless_key; /* the same for lines with no step, which differ by their first name too */
     enum phase phase;
     bool phase_stated;
-    bool trains;        /* some field is of the training phase */
-    bool may_evaluate;  /* nothing on the line says that it trains, so the lines before it decide */
-    bool assigns_epoch; /* `epoch: 100` or `epoch=100`, as a setting would be */
-    bool sums_up_epoch; /* see struct line_pattern */
-    bool continues;     /* a wrapped bar's text goes on in the next line */
+    bool trains;          /* some field is of the training phase */
+    bool may_evaluate;    /* nothing on the line says that it trains, so the lines before it decide */
+    bool assigns_epoch;   /* `epoch: 100` or `epoch=100`, as a setting would be */
+    bool step_is_unnamed; /* `[3/100]`, which may as well count epochs */
+    bool sums_up_epoch;   /* see struct line_pattern */
+    bool continues;       /* a wrapped bar's text goes on in the next line */
     struct bar bar;
     struct plan *next; /* a further record glued to the same line */
 };

@@ -14,11 +14,6 @@ void prefixes_init(struct prefixes *prefixes, struct calendar *calendar, int fil
 
 #define STARTS(p, literal) (memcmp((p), (literal), sizeof(literal) - 1) == 0)
 
-static const char *skip_space(const char *p)
-{
-    return p + (*p == ' ');
-}
-
 static const char *skip_digits(const char *p)
 {
     while (is_digit(*p))
@@ -119,6 +114,8 @@ static const char *strip_time(struct prefixes *prefixes, struct line *line, cons
         return NULL;
     if (is_outer)
         line->time = time;
+    if (is_letter(p[bracketed + 1]) && STARTS(end, " 20") && skip_digits(end + 1) == end + strlen(" 2021"))
+        end += strlen(" 2021"); /* `Mon Mar  1 10:00:00 2021` */
     end += bracketed && *end == ']';
     end += end[0] == ':' && end[1] == ' ';
     end = skip_space(end);
@@ -226,6 +223,20 @@ static const char *strip_host(struct line *line, const char *p, bool *chatter)
     return skip_space(end + 1);
 }
 
+/* A pasted log is often indented. So is a model's `[layer1]:`, which is no rank. */
+static const char *strip_indented(struct prefixes *prefixes, struct line *line, const char *p)
+{
+    const char *first = p;
+    while (*first == ' ')
+        first++;
+    if (*first != '[')
+        return is_digit(*first) ? strip_task(prefixes, line, p) : NULL;
+    if (STARTS(first, "[default") || STARTS(first, "[rank"))
+        return strip_role(prefixes, line, first);
+    const char *end = first == p + 1 ? strip_time(prefixes, line, first) : NULL;
+    return end ? end : strip_mpi(prefixes, line, first);
+}
+
 static const char *strip_one(struct prefixes *prefixes, struct line *line, const char *p, bool *chatter)
 {
     const char *end = NULL;
@@ -241,7 +252,7 @@ static const char *strip_one(struct prefixes *prefixes, struct line *line, const
     if (*p == '>' && p[1] == ' ')
         return p + 2; /* quoted in a bug report */
     if (*p == ' ')
-        return p[1] == '[' ? strip_time(prefixes, line, p + 1) : strip_task(prefixes, line, p);
+        return strip_indented(prefixes, line, p);
     if (is_digit(*p) || (*p >= 'A' && *p <= 'Z' && (is_digit(p[1]) || p[3] == ' ')))
         end = strip_time(prefixes, line, p);
     if (!end && is_digit(*p))

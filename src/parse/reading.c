@@ -230,11 +230,22 @@ static int find_late_timestamp(char *text, const int *slots)
     return NO_SLOT;
 }
 
+enum {
+    LONGEST_HEADING = 80
+};
+
+static bool opens_recap(struct span skeleton)
+{
+    if (skeleton.length > LONGEST_HEADING || !strcasestr(skeleton.start, "best"))
+        return false;
+    struct words words = words_of(skeleton);
+    return words_have(&words, "best|");
+}
+
 /* `Validation results:` makes an evaluation of the bare values under it. */
 static struct plan *read_eval_heading(struct span skeleton)
 {
     enum {
-        LONGEST_HEADING = 80,
         MOST_WORDS = 6
     };
     if (skeleton.length > LONGEST_HEADING)
@@ -262,6 +273,9 @@ struct reading *reading_of(struct reader *reader, struct span skeleton)
     reading->starts_with_number = is_number(skeleton.start[0]);
     reading->may_be_in_summary = span_has(skeleton, " = ");
     reading->opens_summary = span_has(skeleton, " metrics *****");
+    reading->opens_recap = token_count == 0 && opens_recap(skeleton);
+    const char *times = strstr(skeleton.start, " [\x05<");
+    reading->joins_draws = times && strstr(times + 1, " [\x05<");
     if (span_starts(skeleton, "File \""))
         return reading;
     if (token_count == 0 && !may_head_table(skeleton)) {

@@ -7,6 +7,8 @@
 struct reading {
     bool may_be_failure, may_be_setting;
     bool opens_summary, may_be_in_summary; /* `***** train metrics *****`, and then `name = value` */
+    bool opens_recap;                      /* `Best results:`, and then an earlier epoch's line */
+    bool joins_draws;                      /* of a bar whose carriage returns were lost */
     bool starts_with_number;
     struct plan *plans;    /* the records on the line; NULL if it has none */
     int time_slot;         /* the first token of a timestamp that follows other text */

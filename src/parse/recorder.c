@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "parse/failures/quote.h"
+#include "parse/late_lines.h"
 #include "parse/track.h"
 
 enum {
@@ -55,8 +56,10 @@ static void review_times(const struct segment *segment)
 
 void recorder_settle(struct recorder *recorder)
 {
-    for (size_t i = 0; i < recorder->track_count; i++)
+    for (size_t i = 0; i < recorder->track_count; i++) {
         write_draw(recorder, recorder->tracks[i]);
+        place_late_lines(recorder->tracks[i]);
+    }
     review_times(recorder->segment);
 }
 

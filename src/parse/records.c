@@ -86,19 +86,26 @@ void note_evaluation(struct track *track, const struct where *at)
     note_time(track, at->time);
 }
 
-/* Whole seconds are too coarse for a short stretch, and lines arrive in bursts. */
+/* Whole seconds are too coarse for a short stretch, and a burst of lines takes a moment to arrive. */
 static void time_steps(struct recorder *recorder, struct track *track, const struct line *line,
                        const struct where *at)
 {
     double span = at->time - track->clock.time;
     double steps = at->progress - track->clock.progress;
     if (track->clock.is_set && span >= 0) {
-        bool is_fine = line->timed && span != (double)(int64_t)span;
-        if (span < (is_fine ? 0.05 : 5) || steps <= 0)
+        double shortest = !line->timed ? 0.5 : span != (double)(int64_t)span ? 0.05 : 5;
+        if (span < shortest || steps <= 0)
             return;
         write_step_time(recorder, track, ORIGIN_CLOCK, SMOOTHING_WINDOW, span / steps, at);
     }
     track->clock = (struct anchor){at->time, at->progress, true};
+}
+
+static bool may_count_epochs(const struct plan *plan, const struct counters *counters)
+{
+    const struct counts *last = &counters->last;
+    return plan->step_is_unnamed && !counters->restarts && isnan(last->context_epoch) &&
+           fmax(last->step, last->step_total) < FEWEST_SURE_STEPS;
 }
 
 /* Before any training, `epoch: 100` says how many there will be. */
@@ -269,9 +276,9 @@ static void record_training(struct recorder *recorder, const struct line *line, 
     if (!has_step) {
         adopt_bare_bar(track, plan, counts);
         double reached = track->bare.stands_in ? 0 : track->at.progress;
-        bool is_further =
-            reached > counters->progress || (track->row->counts_steps && counters->records == 1);
-        counters->progress = is_further ? reached : counters->progress + 1;
+        bool is_placed = reached > counters->progress || track->bare.counts_batches ||
+                         (track->row->counts_steps && counters->records == 1);
+        counters->progress = is_placed ? reached : counters->progress + 1;
     }
     if (has_step)
         track->stepper = counters;
@@ -281,9 +288,11 @@ static void record_training(struct recorder *recorder, const struct line *line, 
         /* Lines that come in bursts, from a buffer, say nothing of where the bar stood. */
         track->bare.runs_ahead |= track->bare.last_leaned_on == (double)at.step && plan->format->leans_on_bar;
         track->bare.last_leaned_on = (double)at.step;
+        track->bare.last_leaning_epoch = at.epoch;
         at.step = track->bare.runs_ahead ? NO_STEP : at.step;
     }
-    if (has_step && !isnan(at.time) && (!track->pacer || track->pacer == counters)) {
+    if (has_step && !isnan(at.time) && !may_count_epochs(plan, counters) &&
+        (!track->pacer || track->pacer == counters)) {
         track->pacer = counters;
         track->clock.is_set &= movement != MOVED_TO_NEXT_EPOCH;
         time_steps(recorder, track, line, &at);

@@ -81,10 +81,18 @@ static enum token_kind scan_cells(const char *start, struct token *token)
     return p > start ? made(token, TOKEN_BAR, start, p, NAN) : TOKEN_NONE;
 }
 
+/* `3D loss` and `2d_loss`, but not the days of `2d 4h`. */
+static bool names_dimensions(const char *p)
+{
+    return (*p == '2' || *p == '3') && to_lower(p[1]) == 'd' &&
+           (p[2] == '_' || (p[2] == ' ' && is_letter(p[3]) && p[1] == 'D') ||
+            strncasecmp(p + 2, " loss", 5) == 0);
+}
+
 enum token_kind token_scan_rare(const char *p, char before, struct token *token)
 {
     if (is_digit(*p))
-        return scan_digits(p, p, token);
+        return names_dimensions(p) ? TOKEN_NONE : scan_digits(p, p, token);
     if (*p == '|')
         return before == '%' ? scan_tqdm_cells(p, token) : TOKEN_NONE;
     if (*p == '[')
@@ -107,6 +115,15 @@ static bool is_counter_word(const char *start, const char *end)
            (length == 4 && (strncasecmp(start, "step", 4) == 0 || strncasecmp(start, "iter", 4) == 0));
 }
 
+/* The `_3` of `epoch_3 loss`, but not of `epoch_3.pth`, `step_1_loss` or `runs/epoch_3 `. */
+static bool is_joined_count(const char *p, char before)
+{
+    if ((*p != '_' && *p != '-') || !is_digit(p[1]) || !strchr(" \t[(|", before))
+        return false;
+    const char *end = p + 1 + strspn(p + 1, "0123456789");
+    return (*end && strchr(" \t,:;]|", *end)) || (*end == '/' && is_digit(end[1]));
+}
+
 /* The `@.5`, `@0.50:0.95` or `@[.5:.95]` of a score's name. */
 static const char *skip_cutoff(const char *p)
 {
@@ -119,13 +136,15 @@ static const char *skip_cutoff(const char *p)
 
 /* A name keeps its digits: `stage_0_acc`, `s0.acc`, `top-1`, `Top 5`, `mAP50-95`, `Acc@1`, `AP_0.5`. Not
  * `epoch3`. */
-static const char *skip_word(const char *start)
+static const char *skip_word(const char *start, char before)
 {
     const char *p = start;
     while (is_letter(*p))
         p++;
     if (is_digit(*p) && is_counter_word(start, p))
         return p;
+    if (is_joined_count(p, before) && is_counter_word(start, p))
+        return p + 1;
     if (p - start == 3 && p[0] == ' ' && (p[1] == '1' || p[1] == '5') && is_top(start) && !is_digit(p[2]) &&
         p[2] != '.')
         return p + 2;
@@ -169,7 +188,7 @@ size_t tokenise(struct span line, struct text *skeleton, struct token *tokens)
             p += token->length;
             count++;
         } else if (is_letter(*p) || *p == '_') {
-            size_t length = (size_t)(skip_word(p) - p);
+            size_t length = (size_t)(skip_word(p, before) - p);
             out = mempcpy(out, p, length);
             p += length;
         } else {

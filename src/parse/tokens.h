@@ -65,6 +65,11 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+static inline const char *skip_space(const char *p)
+{
+    return p + (*p == ' ');
+}
+
 static inline bool is_word_byte(char c)
 {
     return is_letter(c) || is_digit(c) || c == '_';
@@ -98,7 +103,7 @@ static inline bool token_scan_clock(const char *start, const char *p, uint64_t s
 /* Everything but a clock or a short, plain number. */
 enum token_kind token_scan_rare(const char *p, char before, struct token *token);
 
-/* Whether the digits that stop at `p` go on as a longer number, a clock, a version or hex. */
+/* Whether the digits that stop at `p` go on as a longer number, a clock, a version, hex or a name. */
 static inline bool digits_go_on(const char *p)
 {
     enum {
@@ -106,8 +111,9 @@ static inline bool digits_go_on(const char *p)
         ALWAYS,
         BEFORE_DIGIT
     };
-    static const unsigned char when[256] = {['e'] = ALWAYS,       ['E'] = ALWAYS,       ['x'] = ALWAYS,
-                                            [','] = BEFORE_DIGIT, ['.'] = BEFORE_DIGIT, [':'] = BEFORE_DIGIT};
+    static const unsigned char when[256] = {
+        ['e'] = ALWAYS, ['E'] = ALWAYS,       ['x'] = ALWAYS,       ['d'] = ALWAYS,
+        ['D'] = ALWAYS, [','] = BEFORE_DIGIT, ['.'] = BEFORE_DIGIT, [':'] = BEFORE_DIGIT};
     unsigned char rule = when[(unsigned char)*p];
     return rule != NEVER && (rule == ALWAYS || is_digit(p[1]));
 }

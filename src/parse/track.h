@@ -7,7 +7,9 @@
 #include "parse/tokens.h"
 
 enum {
-    COUNTERS_PER_TRACK = 6
+    COUNTERS_PER_TRACK = 6,
+    /* A count with no name that runs once, and to less than this, may well be of epochs. */
+    FEWEST_SURE_STEPS = 1001,
 };
 
 /* A series, with how its last value was printed. */
@@ -62,7 +64,7 @@ struct track {
 
     /* A bar with no description is the training bar once a metric line leans on it. */
     struct {
-        double count, total, last_leaned_on;
+        double count, total, last_leaned_on, last_leaning_epoch;
         bool is_drawn, is_adopted, stands_in, counts_batches, runs_ahead;
     } bare;
     struct draw draw;

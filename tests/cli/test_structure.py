@@ -7,6 +7,7 @@ PREFIXES = {
     "[rank{rank}]: ": True, "[default{rank}]:": True, "[rank{rank}]:[rank{rank}]: ": True, " {rank}: ": True,
     "[1,{rank}]<stdout>:": True, "[{rank}]<stdout>:": True, "[rank={rank}] || ": True,
     "2024-05-01T10:00:00.1234567Z node2: [rank{rank}]: ": True, "[pod/job-0/main] [default{rank}]:": True,
+    "    [default{rank}]:": True, "  [1,{rank}]<stderr>:": True, "Mon Mar  1 10:00:00 2021[{rank}]<stderr>:": True,
     "node{rank}: ": False, "(Worker pid=8{rank}, ip=10.0.0.2) ": False, "trainer-{rank}  | ": False,
     "2024-05-01T10:00:00.123456789Z stdout F ": False,
 }
@@ -32,6 +33,43 @@ class Structure(CommandTest):
                 rank = "3" if has_rank else ""
                 self.assertEqual(read, [(rank, "1", "loss", "2.0000"), (rank, "2", "loss", "1.5000"),
                                         (rank, "4", "loss", "1.2500")])
+
+    def test_lines_that_a_buffer_held_back_are_spread_over_the_bar(self):
+        def burst(first):
+            return "".join(f"{{'loss': {'nan' if n >= 28 else 2 - n / 41}, 'epoch': {n / 20}}}\n"
+                           for n in range(first, first + 20, 2))
+
+        log = bar(1) + bar(20) + burst(2) + bar(21) + bar(40) + burst(22)
+        report = self.trainvet(self.write("train.log", log)).stdout
+        self.assertIn("hf-trainer, 40 steps", report)
+        self.assertRegex(report, r"nan-loss.*step 28\b")
+
+    def test_a_count_with_no_name_is_timed_only_if_it_is_too_long_for_epochs(self):
+        for total, rules in ((100, []), (90000, ["slow-iteration"])):
+            log = "".join(f"2024-05-01 10:{n:02d}:00 [{n}/{total}] loss {1 / n:.4f}\n" for n in range(1, 40))
+            self.assertEqual(list(self.alarms(log)), rules)
+
+    def test_an_old_epoch_under_a_heading_of_best_results_is_left_out(self):
+        epochs = [f"Epoch {n} train_loss 0.{9 - n}12 val_loss 0.{9 - n}52\n" for n in range(1, 6)]
+        for log in ("".join(epochs) + "Best results:\n" + epochs[2], "New best model!\n".join(epochs)):
+            self.assertEqual(self.column(log, "epoch"), list("1122334455"))
+
+    def test_draws_that_lost_their_carriage_returns_read_the_same(self):
+        log = "".join("      Epoch    GPU_mem   box_loss   cls_loss  Instances       Size\n"
+                      + "".join(f"\r        {epoch}/3      3.12G      1.{n}4      0.9{n}         44        640: "
+                                + bar(n)[1:] for n in range(1, 41)) + "\n" for epoch in (1, 2))
+        self.assertEqual(self.column(log, "metric").count("box_loss"), 80)
+        self.assertEqual(self.points(log.replace("\r", "")), self.points(log))
+
+    def test_a_loss_beside_a_sign_of_reinforcement_learning_may_grow(self):
+        for name, is_quiet in (("epsilon", True), ("avg_q", True), ("q_value", True), ("sparsity", False)):
+            log = "".join(f"step {n} loss: {0.2 + min(max(n - 50, 0), 100) / 100 + n % 3 / 50:.4f} {name}: 0.{n}\n"
+                          for n in range(1, 300))
+            self.assertEqual(not self.alarms(log), is_quiet, name)
+
+    def test_a_few_seconds_of_arrivals_give_a_step_time(self):
+        job = 'for i in $(seq 24); do echo "step $i loss: 0.$((9999 - i))"; sleep 0.3; done'
+        self.assertIn("slow-iteration", self.trainvet("run", "--max-step-time", "0.1", "sh", "-c", job).stderr)
 
     def test_numbered_remarks_are_not_ranks(self):
         report = self.report("1108: steps 1200 (3 epochs)\n1227: the same with another seed\n" + steps(range(1, 9)))
