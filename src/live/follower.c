@@ -18,10 +18,18 @@ struct follower follower_start(const struct log_file *file, struct monitor *moni
     return follower;
 }
 
-static bool is_open_as(int descriptor, const struct stat *file)
+void follower_set_aside(struct follower *follower)
 {
-    struct stat open;
-    return fstat(descriptor, &open) == 0 && same_file(&open, file);
+    follower->feed = NULL;
+}
+
+void follower_rewind(struct follower *follower, struct monitor *monitor)
+{
+    follower->feed = monitor_open(monitor, &follower->file);
+    follower->offset = 0;
+    follower->fingerprint_length = 0;
+    follower->lines = 0;
+    close_once(&follower->descriptor);
 }
 
 bool follower_knows(const struct follower *follower, const struct stat *file)
@@ -74,8 +82,7 @@ static enum follow_result read_on(struct follower *follower, struct monitor *mon
         if (count <= 0)
             return FOLLOW_CAUGHT_UP;
         feed_bytes(follower->feed, buffer, (size_t)count);
-        /* A watch inside a batch script writes to the file that it reads, and its alert is no sign of life.
-         */
+        /* A watch in a batch script writes to the file that it reads; its alert is no sign of life. */
         if (!is_only_alerts(buffer, (size_t)count))
             monitor_heard(monitor, now, (size_t)count);
         remember(follower, buffer, (size_t)count);
@@ -83,8 +90,7 @@ static enum follow_result read_on(struct follower *follower, struct monitor *mon
     return FOLLOW_MORE;
 }
 
-/* The new content goes on in the same feed, as if appended: a rotated run keeps its curves, a rerun is a
- * launch. */
+/* The new content is fed as if appended: a rotated run keeps its curves, and a rerun is a launch. */
 static enum follow_result restart(struct follower *follower, struct monitor *monitor)
 {
     if (follower->fingerprint[follower->fingerprint_length - 1] != '\n') {
@@ -130,6 +136,12 @@ enum follow_result follower_read(struct follower *follower, struct monitor *moni
         close(fresh);
         return FOLLOW_CAUGHT_UP;
     }
+    if (!follower->feed && fresh < 0) {
+        release_if_deleted(&follower->descriptor);
+        return FOLLOW_CAUGHT_UP;
+    }
+    if (!follower->feed)
+        follower_rewind(follower, monitor);
     if (fresh < 0 || (follower->descriptor >= 0 && !same_file(&follower->seen, &file))) {
         /* The job may write to the old file until it has opened the new one. */
         enum follow_result old =

@@ -1,5 +1,4 @@
-/* Reads a file as it grows, through truncation and rotation. It polls, as inotify is silent on network
- * mounts. */
+/* Reads a file through growth, truncation and rotation. It polls: inotify is silent on network mounts. */
 #pragma once
 
 #include <sys/stat.h>
@@ -12,9 +11,9 @@ enum {
 
 struct follower {
     struct log_file file; /* owns its path */
-    struct feed *feed;
-    int descriptor; /* -1 until the file has been opened */
-    int retired;    /* the file that was rotated away, held open so that it is known under its new name */
+    struct feed *feed;    /* NULL while the file holds only the log of a job that is forgotten */
+    int descriptor;       /* -1 until the file has been opened */
+    int retired; /* the file that was rotated away, held open so that it is known under its new name */
     struct stat seen;
     off_t offset;
     char fingerprint[FINGERPRINT_BYTES]; /* the last bytes read */
@@ -30,6 +29,10 @@ enum follow_result {
 
 struct follower follower_start(const struct log_file *file, struct monitor *monitor);
 enum follow_result follower_read(struct follower *follower, struct monitor *monitor, double now);
+/* Its monitor is gone. The file is left alone until it changes, and is then read from its start. */
+void follower_set_aside(struct follower *follower);
+/* Reads the file from its start, as a new log of `monitor`. */
+void follower_rewind(struct follower *follower, struct monitor *monitor);
 /* Whether this is the file that is being read, or the one that was read before it. */
 bool follower_knows(const struct follower *follower, const struct stat *file);
 /* Whether the file holds no more than trainvet's own lines, as far as its start shows. */

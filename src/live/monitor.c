@@ -62,13 +62,19 @@ static void close_feeds(struct monitor *monitor)
 void monitor_free(struct monitor *monitor)
 {
     close_feeds(monitor);
-    if (monitor->verdict)
-        diagnosis_free(monitor->verdict);
+    diagnosis_free(monitor->verdict);
     parser_free(monitor->parser);
     run_free(monitor->run);
     ledger_free(&monitor->herald.ledger);
     free(monitor->files);
     free(monitor);
+}
+
+struct monitor *monitor_renew(struct monitor *monitor)
+{
+    struct monitor *fresh = monitor_new(monitor->run->name, monitor->options);
+    monitor_free(monitor);
+    return fresh;
 }
 
 void monitor_succeed(struct monitor *monitor, const struct monitor *other)

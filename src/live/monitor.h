@@ -21,6 +21,8 @@ struct monitor;
 /* `options->parse` must hold no bad pattern. */
 struct monitor *monitor_new(const char *name, const struct monitor_options *options);
 void monitor_free(struct monitor *monitor);
+/* Frees it, and returns an empty one with the same name and options. */
+struct monitor *monitor_renew(struct monitor *monitor);
 /* Keeps `monitor` from repeating the alerts of `other`, whose files it reads again. */
 void monitor_succeed(struct monitor *monitor, const struct monitor *other);
 void monitor_rename(struct monitor *monitor, const char *name);

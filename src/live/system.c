@@ -68,10 +68,16 @@ bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+bool is_open_as(int descriptor, const struct stat *file)
+{
+    struct stat open;
+    return fstat(descriptor, &open) == 0 && same_file(&open, file);
+}
+
 bool same_destination(int first, int second)
 {
-    struct stat a, b;
-    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && same_file(&a, &b);
+    struct stat file;
+    return fstat(first, &file) == 0 && is_open_as(second, &file);
 }
 
 void reserve_standard_descriptors(void)

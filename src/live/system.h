@@ -19,6 +19,7 @@ bool read_all(int descriptor, void *bytes, size_t length);
 /* Closes `*descriptor` unless it is -1, and sets it to -1. */
 void close_once(int *descriptor);
 bool same_file(const struct stat *a, const struct stat *b);
+bool is_open_as(int descriptor, const struct stat *file);
 /* Whether both lead to one file, pipe or terminal. */
 bool same_destination(int first, int second);
 /* Fills a closed stdin, stdout or stderr, so that no later descriptor is taken for it. */

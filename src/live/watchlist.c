@@ -157,27 +157,30 @@ void watchlist_update(struct watchlist *list, const struct discovery *found, dou
     list->run_count = kept;
 }
 
-/* What overwrites the log of a finished job is another job, though its first step could pass for a next
- * epoch's. */
-static void start_over(const struct watchlist *list, struct watched_run *run, double now)
+/*
+ * What overwrites a log of a finished job is another job, though its first step could pass for a next
+ * epoch's. The other ranks' files join it as they are overwritten in turn.
+ */
+static void start_over(struct watched_run *run, struct follower *overwritten, double now)
 {
-    struct follower old = run->files[0]->follower;
-    monitor_free(run->monitor);
-    run->monitor = monitor_new(old.file.path, list->options);
-    run->files[0]->follower = follower_start(&old.file, run->monitor);
+    run->monitor = monitor_renew(run->monitor);
+    for (size_t i = 0; i < run->file_count; i++)
+        follower_set_aside(&run->files[i]->follower);
+    follower_rewind(overwritten, run->monitor);
     run->began += now;
     run->caught_up = false;
-    follower_close(&old);
 }
 
-static bool advance_run(const struct watchlist *list, struct watched_run *run, double now)
+static bool advance_run(struct watched_run *run, double now)
 {
     bool behind = false, abandoned = true;
     for (size_t i = 0; i < run->file_count; i++) {
         struct follower *follower = &run->files[i]->follower;
         enum follow_result result = follower_read(follower, run->monitor, now);
-        if (result == FOLLOW_RESTARTED && run->file_count == 1 && monitor_saw_finish(run->monitor))
-            start_over(list, run, now);
+        if (result == FOLLOW_RESTARTED && monitor_saw_finish(run->monitor)) {
+            start_over(run, follower, now);
+            return true;
+        }
         behind |= result != FOLLOW_CAUGHT_UP;
         abandoned &= follower->descriptor < 0 ||
                      wall_seconds() - now - (double)follower->seen.st_mtime > ABANDONED_AFTER;
@@ -193,7 +196,7 @@ bool watchlist_advance(struct watchlist *list, double now)
 {
     bool more = false;
     for (size_t i = 0; i < list->run_count; i++)
-        more |= advance_run(list, list->runs[i], now - list->runs[i]->began);
+        more |= advance_run(list->runs[i], now - list->runs[i]->began);
     return more;
 }
 

@@ -78,6 +78,20 @@ class Watch(LiveTest):
         self.end(watch)
         self.assertEqual((self.loss_count(), self.final_rules()), (40, ["nan-loss"]))
 
+    def test_so_is_a_job_that_overwrites_a_finished_ones_ranks_one_by_one(self):
+        def job(nan_from):
+            return "".join(f"step {i}/40 loss {nan_from / i if i < nan_from else 'nan'}\n" for i in range(1, 41))
+        for rank in range(3):
+            self.write(f"logs/rank_{rank}.log", job(31))
+        watch = self.start("watch", "logs", *REPORT)
+        watch.err.expect("from step 31")
+        self.write("logs/rank_1.log", job(21))
+        watch.err.expect("from step 21")
+        self.write("logs/rank_0.log", job(21))
+        self.end(watch)
+        self.assertEqual((self.loss_count(), self.final_rules()), (80, ["nan-loss"]))
+        self.assertCountEqual(self.final_report()["files"], ["logs/rank_0.log", "logs/rank_1.log"])
+
     def test_an_earlier_launchs_crash_is_history(self):
         self.write("train.log", steps(1, 100) + FATAL + "waiting for a node\n" * 300_000 + samples.healthy())
         watch = self.start("watch", "train.log")
