@@ -1,6 +1,5 @@
 /* Losses and scores, point against point. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "compare/compare.h"
@@ -44,15 +43,14 @@ static size_t parting_of(const struct pairs *pairs, const struct measure *measur
 }
 
 /* The noise of one difference. It is read from the gap, since the bend of a short curve passes for noise. */
-static double jitter_of(const struct pairs *pairs)
+static double jitter_of(const struct measure *measure, const struct pairs *pairs)
 {
     size_t first = pairs->count >= 12 ? pairs->count / 2 : 0, count = pairs->count - first;
-    double *gaps = xcalloc(count, sizeof *gaps);
-    for (size_t i = 0; i < count; i++)
-        gaps[i] = pairs->other[first + i] - pairs->base[first + i];
-    double jitter = fmin(noise_of(gaps, count), MOST_NOISE_OVER_BASE * noise_of(pairs->base + first, count));
-    free(gaps);
-    return jitter;
+    double of_base = noise_of(pairs->base + first, count);
+    double of_gap = fmin(noise_of(pairs->gap + first, count), MOST_NOISE_OVER_BASE * of_base);
+    /* Thinned curves line up only roughly, so noise that the runs share does not always cancel. */
+    bool is_thinned = measure->base_series->bucket_width > 1 || measure->series->bucket_width > 1;
+    return is_thinned ? fmax(of_gap, of_base) : of_gap;
 }
 
 /*
@@ -79,7 +77,7 @@ static double measure_ends(struct measure *measure, const struct pairs *pairs, s
     size_t start = pairs->count - window;
     measure->base = level_of(pairs->base + start, window);
     measure->value = level_of(pairs->other + start, window);
-    measure->noise = fmax(jitter_of(pairs) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT)),
+    measure->noise = fmax(jitter_of(measure, pairs) / sqrt((double)clamp_size(window, 1, MOST_INDEPENDENT)),
                           wander_of(pairs, window));
     measure->at = *pairs->at[pairs->count - 1];
     double fall = measure->kind == MEASURE_LOSS ? level_of(pairs->base, window) - measure->base : 0;

@@ -194,7 +194,7 @@ static struct pairs pair_placed(const struct placed *base, const struct placed *
             continue;
         pairs.base[pairs.count] = value_beside(base, sparse, i, &in_base);
         pairs.other[pairs.count] = value_beside(other, sparse, i, &in_other);
-        pairs.position[pairs.count] = position;
+        pairs.gap[pairs.count] = pairs.other[pairs.count] - pairs.base[pairs.count];
         pairs.at[pairs.count++] = other->curve.samples[in_other].at;
     }
     return pairs;
@@ -223,6 +223,6 @@ void pairs_free(struct pairs *pairs)
 {
     free(pairs->base);
     free(pairs->other);
-    free(pairs->position);
+    free(pairs->gap);
     free(pairs->at);
 }

@@ -5,7 +5,8 @@
 
 /* Both curves at the places of the sparser one, over the stretch that they share. */
 struct pairs {
-    double *base, *other, *position;
+    double *base, *other;
+    double *gap;             /* `other` less `base` */
     const struct where **at; /* in the other run */
     size_t count;
 };
