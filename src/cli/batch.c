@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "report/summary.h"
+#include "rules/gates/regression.h"
 
 enum {
     FEW_RUNS = 4,              /* up to this many keep all their detail */
@@ -15,9 +16,10 @@ enum {
     MOST_DEFAULT_JOBS = 16, /* each job holds a whole run, and a login node is shared */
 };
 
-struct outcome {
+struct judged {
     struct run *run;
     struct diagnosis *diagnosis;
+    struct contrast contrast;
     char *unread, *unjudged;
 };
 
@@ -25,7 +27,7 @@ struct work {
     const struct request *request;
     const struct discovery *inputs;
     struct parse_options parse;
-    struct outcome *outcomes;
+    struct judged *results;
     atomic_size_t next;
 };
 
@@ -38,28 +40,31 @@ static void shrink(struct run *run, size_t run_count, size_t fewest)
     run_shrink(run, buckets > fewest ? buckets : fewest);
 }
 
-static struct outcome judge_files(const struct work *work, const struct run_files *files)
+static struct judged judge_files(const struct work *work, const struct run_files *files)
 {
     struct error error = {{0}};
-    struct outcome outcome = {.run = load_run(files, &work->parse, &error)};
+    struct judged result = {.run = load_run(files, &work->parse, &error)};
     if (error.message[0])
-        outcome.unread = xstrdup(error.message);
-    if (!outcome.run)
-        return outcome;
-    outcome.diagnosis = judge_run(outcome.run, &work->request->judge, NULL, &error);
-    if (!outcome.diagnosis)
-        outcome.unjudged = xsprintf("%s: %s", outcome.run->name, error.message);
-    bool has_findings = outcome.diagnosis && outcome.diagnosis->finding_count > 0;
+        result.unread = xstrdup(error.message);
+    if (!result.run)
+        return result;
+    result.diagnosis = judge_run(result.run, &work->request->judge, NULL, &error);
+    if (!result.diagnosis)
+        result.unjudged = xsprintf("%s: %s", result.run->name, error.message);
+    /* Before the run shrinks, so that the figures are those that it was judged by. */
+    if (result.diagnosis && work->request->wants_contrasts)
+        result.contrast = baseline_contrast(&work->request->judge, result.diagnosis);
+    bool has_findings = result.diagnosis && result.diagnosis->finding_count > 0;
     if (work->inputs->run_count > FEW_RUNS)
-        shrink(outcome.run, work->inputs->run_count, has_findings ? SPARKLINE_BUCKETS : FEWEST_BUCKETS);
-    return outcome;
+        shrink(result.run, work->inputs->run_count, has_findings ? SPARKLINE_BUCKETS : FEWEST_BUCKETS);
+    return result;
 }
 
 static void *work_through(void *shared)
 {
     struct work *work = shared;
     for (size_t i = work->next++; i < work->inputs->run_count; i = work->next++)
-        work->outcomes[i] = judge_files(work, &work->inputs->runs[i]);
+        work->results[i] = judge_files(work, &work->inputs->runs[i]);
     return NULL;
 }
 
@@ -105,39 +110,46 @@ static void add_problem(struct batch *batch, const char *problem)
 struct batch batch_judge(const struct request *request, const struct discovery *inputs)
 {
     struct work work = {request, inputs, parse_options_for(request, inputs->run_count),
-                        xcalloc(inputs->run_count, sizeof(struct outcome)), 0};
+                        xcalloc(inputs->run_count, sizeof(struct judged)), 0};
     struct batch batch = {.runs = xcalloc(inputs->run_count, sizeof(struct run *)),
                           .diagnoses = xcalloc(inputs->run_count, sizeof(struct diagnosis *))};
+    if (request->wants_contrasts)
+        batch.contrasts = xcalloc(inputs->run_count, sizeof *batch.contrasts);
     for (size_t i = 0; i < inputs->problem_count; i++)
         add_problem(&batch, inputs->problems[i]);
     work_on_all_cores(&work);
     for (size_t i = 0; i < inputs->run_count; i++) {
-        struct outcome *outcome = &work.outcomes[i];
-        add_problem(&batch, outcome->unread);
-        add_problem(&batch, outcome->unjudged);
-        free(outcome->unread);
-        free(outcome->unjudged);
-        if (outcome->diagnosis) {
-            batch.runs[batch.count] = outcome->run;
-            batch.diagnoses[batch.count++] = outcome->diagnosis;
+        struct judged *result = &work.results[i];
+        add_problem(&batch, result->unread);
+        add_problem(&batch, result->unjudged);
+        free(result->unread);
+        free(result->unjudged);
+        if (result->diagnosis) {
+            if (batch.contrasts)
+                batch.contrasts[batch.count] = result->contrast;
+            batch.runs[batch.count] = result->run;
+            batch.diagnoses[batch.count++] = result->diagnosis;
         } else {
-            run_free(outcome->run);
+            run_free(result->run);
         }
     }
     if (batch.count == 0 && batch.problem_count == 0)
         add_problem(&batch, "found no log to read");
-    free(work.outcomes);
+    free(work.results);
     return batch;
 }
 
 void batch_free(struct batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
+        if (batch->contrasts)
+            contrast_clear(&batch->contrasts[i]);
         diagnosis_free((struct diagnosis *)batch->diagnoses[i]);
         run_free(batch->runs[i]);
     }
     for (size_t i = 0; i < batch->problem_count; i++)
         free(batch->problems[i]);
+    free(batch->contrasts);
     free(batch->runs);
     free(batch->diagnoses);
     free(batch->problems);
@@ -162,44 +174,4 @@ int batch_status(const struct batch *batch, enum severity fail_on)
     if (trouble)
         return EXIT_TROUBLE;
     return findings ? EXIT_FINDINGS : EXIT_CLEAN;
-}
-
-static bool has_measure(const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->series_count; i++) {
-        enum role role = launch->series[i]->meaning.role;
-        if (role == ROLE_LOSS || role == ROLE_SCORE || role == ROLE_STEP_TIME || role == ROLE_THROUGHPUT ||
-            role == ROLE_MEMORY)
-            return true;
-    }
-    return false;
-}
-
-static bool check_baseline(const struct run *run, struct error *error)
-{
-    if (error->message[0])
-        return false;
-    if (first_gap(run))
-        return fail(error, "%s: %s", run->name, first_gap(run)->message);
-    for (size_t i = 0; i < run->launch_count; i++)
-        if (has_measure(&run->launches[i]))
-            return true;
-    return fail(error, "%s holds no metrics to compare with: no loss, score, speed or memory", run->name);
-}
-
-struct run *load_baseline(const char *path, const struct parse_options *options, struct discovery *files,
-                          struct error *error)
-{
-    char *paths[] = {(char *)path};
-    *files = discover_runs(paths, 1, false);
-    *error = (struct error){{0}};
-    if (files->problem_count > 0)
-        fail(error, "%s", files->problems[0]);
-    else if (files->run_count != 1)
-        fail(error, "%s holds %zu runs; name one", path, files->run_count);
-    struct run *run = error->message[0] ? NULL : load_run(&files->runs[0], options, error);
-    if (run && check_baseline(run, error))
-        return run;
-    run_free(run);
-    return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/request.h"
+#include "trainvet/comparison.h"
 
 /* The runs that could be judged, in the order of the discovery. Owns everything. */
 struct batch {
@@ -10,6 +11,7 @@ struct batch {
     size_t count;
     char **problems; /* what could not be read or judged; each was complained of already */
     size_t problem_count;
+    struct contrast *contrasts; /* one for each run if the request wants them; else NULL */
 };
 
 /* With a second thread for each run where there are cores to spare. */
@@ -26,7 +28,3 @@ void batch_free(struct batch *batch);
 struct report batch_report(const struct batch *batch);
 /* EXIT_TROUBLE if any input was not read to its end; else whether a finding reaches `fail_on`. */
 int batch_status(const struct batch *batch, enum severity fail_on);
-
-/* The one run at `path`, read whole, or NULL. The caller frees it, and `files` in either case. */
-struct run *load_baseline(const char *path, const struct parse_options *options, struct discovery *files,
-                          struct error *error);

@@ -1,6 +1,7 @@
 /* trainvet compare: sets runs side by side. */
 #include <stdlib.h>
 
+#include "cli/baseline.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "rules/gates/regression.h"
@@ -8,24 +9,16 @@
 static void write_comparison(struct output *output, const struct request *request,
                              const struct diagnosis *base, const struct batch *others)
 {
-    struct comparison comparison = {xcalloc(others->count, sizeof(struct contrast)), others->count,
-                                    regression_rule.name};
+    struct comparison comparison = {others->contrasts, others->count, regression_rule.name};
     const struct diagnosis **diagnoses = xcalloc(others->count + 1, sizeof(struct diagnosis *));
     diagnoses[0] = base;
-    for (size_t i = 0; i < others->count; i++) {
-        struct contrast_options options = regression_options(&request->judge, others->diagnoses[i]);
+    for (size_t i = 0; i < others->count; i++)
         diagnoses[i + 1] = others->diagnoses[i];
-        comparison.contrasts[i] =
-            contrast_runs(base->run, others->runs[i], others->diagnoses[i]->launch, &options);
-    }
     struct report report = batch_report(others);
     report.diagnoses = diagnoses;
     report.count++;
     report.comparison = &comparison;
     output_report(output, request, report);
-    for (size_t i = 0; i < comparison.count; i++)
-        contrast_clear(&comparison.contrasts[i]);
-    free(comparison.contrasts);
     free(diagnoses);
 }
 
@@ -66,6 +59,7 @@ int command_compare(struct request *request)
     if (!base)
         return complain("%s", error.message);
     request->judge.baseline = base;
+    request->wants_contrasts = true;
     struct discovery inputs = discover_runs(request->arguments + 1, request->argument_count - 1, false);
     struct output *output = output_open(request, &inputs, stdout);
     int status = output ? compare_runs(request, &inputs, output) : EXIT_TROUBLE;

@@ -118,7 +118,11 @@ static enum reply conclude(struct listener *listener)
     const struct diagnosis *verdict = monitor_finish(listener->monitor, listener->frame.at, &ending, &error);
     struct run *run = (struct run *)verdict->run;
     char *problem = error.message;
-    struct batch batch = {&run, &verdict, 1, &problem, *problem != '\0'};
+    struct batch batch = {.runs = &run,
+                          .diagnoses = &verdict,
+                          .count = 1,
+                          .problems = &problem,
+                          .problem_count = *problem != '\0'};
     if (*problem)
         say("%s", problem);
 

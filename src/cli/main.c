@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/batch.h"
+#include "cli/baseline.h"
 #include "cli/config.h"
 #include "cli/names.h"
 #include "cli/options.h"

@@ -36,6 +36,7 @@ struct request {
 
     const char *config;              /* the config file in force; NULL if none */
     struct discovery baseline_files; /* behind judge.baseline */
+    bool wants_contrasts;            /* with the baseline, for `compare` to show */
 
     const char **metrics; /* --metric */
     size_t metric_count;

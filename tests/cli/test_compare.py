@@ -154,6 +154,14 @@ class Compare(CommandTest):
         self.assert_alike("".join(lines), "".join(lines[:1900]))
         self.assert_alike("".join(lines[:7000]), "".join(lines[:3000]))
 
+    def test_a_long_noisy_run_is_no_worse_than_its_own_start(self):
+        noise = random.Random(1)
+        lines = [f"epoch {i // 21} loss: {noise.choice((0.1, 0.3, 0.9)) * noise.uniform(0.8, 1.2):.4f}\n"
+                 for i in range(4000)]
+        for cut in range(100, 4000, 130):
+            with self.subTest(cut):
+                self.assertEqual(self.worse("".join(lines), "".join(lines[:cut])), [])
+
     def test_a_run_cut_within_a_rounded_epoch_is_held_to_that_part_of_it(self):
         lines = [f"{{'loss': {1 + 9 * math.exp(-i / 40):.4f}, 'epoch': {i / 4000:.2f}}}\n" for i in range(1, 400)]
         self.assert_alike("".join(lines), "".join(lines[:35]))
@@ -206,6 +214,18 @@ class Compare(CommandTest):
                 self.assertIn("3.0 times slower", done.stdout)
                 if form in ("markdown", "junit", "html"):
                     self.assertNotIn("<b>|x", done.stdout)
+
+    def test_many_runs_are_each_compared_in_full_detail(self):
+        def log(seed):
+            noise = random.Random(seed)
+            return "".join(f"step {step} loss={noise.uniform(1, 2):.3f} " +
+                           " ".join(f"m{i}={noise.random():.2f}" for i in range(40)) + "\n" for step in range(1, 600))
+
+        def first_contrast(paths):
+            return json.loads(self.trainvet("compare", "--format", "json", *paths).stdout)["comparison"][0]
+
+        paths = [self.write(f"{name}.log", log(name)) for name in "abcdefghijkl"]
+        self.assertEqual(first_contrast(paths), first_contrast(paths[:2]))
 
     def test_bad_input_exits_2_and_overwrites_nothing(self):
         base, other = self.write("base.log", training()), self.write("other.log", training())

@@ -28,29 +28,33 @@ enum {
     MOST_NOTES = 3
 };
 
-struct contrast_options regression_options(const struct judge_options *options,
-                                           const struct diagnosis *diagnosis)
+static const struct finding *running_sums_in(const struct diagnosis *diagnosis)
 {
-    const struct finding *sums = NULL;
-    for (size_t i = 0; i < diagnosis->finding_count && !sums; i++)
-        if (strcmp(diagnosis->findings[i]->rule, "cumulative-loss") == 0 &&
-            diagnosis->findings[i]->launch == diagnosis->launch->number)
-            sums = diagnosis->findings[i];
+    for (size_t i = 0; i < diagnosis->finding_count; i++) {
+        const struct finding *finding = diagnosis->findings[i];
+        if (strcmp(finding->rule, "cumulative-loss") == 0 && finding->launch == diagnosis->launch->number)
+            return finding;
+    }
+    return NULL;
+}
+
+struct contrast baseline_contrast(const struct judge_options *options, const struct diagnosis *diagnosis)
+{
     const struct rule_context context = {.options = options};
-    return (struct contrast_options){threshold(&context, &thresholds[LOSS]),
-                                     threshold(&context, &thresholds[SCORE]),
-                                     threshold(&context, &thresholds[SPEED]),
-                                     threshold(&context, &thresholds[MEMORY]),
-                                     options->amp,
-                                     sums};
+    const struct contrast_options limits = {.loss = threshold(&context, &thresholds[LOSS]),
+                                            .score = threshold(&context, &thresholds[SCORE]),
+                                            .speed = threshold(&context, &thresholds[SPEED]),
+                                            .memory = threshold(&context, &thresholds[MEMORY]),
+                                            .amp = options->amp,
+                                            .running_sums = running_sums_in(diagnosis)};
+    return contrast_runs(options->baseline, diagnosis->run, diagnosis->launch, &limits);
 }
 
 static void note_other_measures(struct finding *finding, const struct contrast *contrast,
                                 const struct measure *first)
 {
     size_t others = 0;
-    for (const struct measure *measure = contrast->measures;
-         measure < contrast->measures + contrast->measure_count; measure++) {
+    FOR_EACH (measure, contrast->measures, contrast->measure_count) {
         if (measure->outcome != OUTCOME_WORSE)
             continue;
         if (measure->series->origin == ORIGIN_PRINTED)
@@ -95,9 +99,7 @@ static void check(struct rule_context *context)
 {
     if (!context->options->baseline || !context->is_verdict)
         return;
-    struct contrast_options options = regression_options(context->options, context->diagnosis);
-    struct contrast contrast =
-        contrast_runs(context->options->baseline, context->run, context->launch, &options);
+    struct contrast contrast = baseline_contrast(context->options, context->diagnosis);
     const struct measure *worse = NULL;
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT && !worse; aspect++)
         worse = first_measure(&contrast, aspect, OUTCOME_WORSE);

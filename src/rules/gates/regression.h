@@ -6,6 +6,6 @@
 
 extern const struct rule regression_rule;
 
-/* The rule's thresholds as the user has set them, and what else is known of the run that was judged. */
-struct contrast_options regression_options(const struct judge_options *options,
-                                           const struct diagnosis *diagnosis);
+/* Sets the judged launch against the baseline of `options`, with the thresholds that the user set.
+ */
+struct contrast baseline_contrast(const struct judge_options *options, const struct diagnosis *diagnosis);
