@@ -10,35 +10,25 @@
 #include <unistd.h>
 
 #include "live/signals.h"
+#include "live/system.h"
 
 struct output {
     const char *name; /* for complaints */
-    FILE *stream;     /* NULL until a draft is first written to */
+    FILE *stream;     /* NULL until a draft or a FIFO is first written to */
     bool borrowed;    /* the stream is standard output or error */
-    char *target;     /* the regular file to put in place; NULL for a stream or a device */
+    char *target;     /* the regular file to put in place; NULL for a stream, a FIFO or a device */
     char *draft;      /* written beside the target, then renamed over it */
     mode_t mode;
     int failure; /* an errno */
 };
 
 /* What a fatal signal must clear away. It is global because a signal handler has no other way to it. */
-static const char *volatile open_draft;
-
-static bool is_file(const struct stat *file, int status, const struct stat *other)
-{
-    return status == 0 && file->st_dev == other->st_dev && file->st_ino == other->st_ino;
-}
-
-static bool is_open_as(const struct stat *file, int descriptor)
-{
-    struct stat other;
-    return is_file(file, fstat(descriptor, &other), &other);
-}
+static const char *volatile guarded_draft;
 
 static bool is_at(const struct stat *file, const char *path)
 {
     struct stat other;
-    return path && is_file(file, stat(path, &other), &other);
+    return path && stat(path, &other) == 0 && same_file(file, &other);
 }
 
 static bool is_among(const struct stat *file, const struct discovery *inputs)
@@ -58,7 +48,7 @@ static bool is_input(const struct stat *file, const struct request *request, con
         if (is_at(file, request->arguments[i]))
             return true;
     return is_among(file, inputs) || is_among(file, &request->baseline_files) ||
-           is_open_as(file, STDIN_FILENO) || is_at(file, request->config) || is_at(file, request->log);
+           is_open_as(STDIN_FILENO, file) || is_at(file, request->config) || is_at(file, request->log);
 }
 
 /* The descriptor of a new, empty draft, or -1. */
@@ -79,8 +69,8 @@ static int create_draft(struct output *output)
 
 static void remove_draft_and_die(int number)
 {
-    if (open_draft)
-        unlink(open_draft);
+    if (guarded_draft)
+        unlink(guarded_draft);
     raise(number);
 }
 
@@ -88,7 +78,7 @@ static void guard_draft(const char *draft)
 {
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
     const struct sigaction action = {.sa_handler = remove_draft_and_die, .sa_flags = (int)SA_RESETHAND};
-    open_draft = draft;
+    guarded_draft = draft;
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (signal_asks_to_end(fatal[i]))
             sigaction(fatal[i], &action, NULL);
@@ -98,7 +88,7 @@ static void guard_draft(const char *draft)
 
 static void remove_draft(struct output *output)
 {
-    open_draft = NULL;
+    guarded_draft = NULL;
     if (output->draft)
         unlink(output->draft);
     free(output->draft);
@@ -122,14 +112,23 @@ static void aim_at_file(struct output *output, const struct stat *existing)
     remove_draft(output);
 }
 
+static FILE *open_in_place(struct output *output)
+{
+    FILE *stream = fopen(output->name, "we");
+    output->failure = stream ? 0 : errno;
+    return stream;
+}
+
 static void aim(struct output *output, const struct stat *existing)
 {
-    if (existing && (is_open_as(existing, STDOUT_FILENO) || is_open_as(existing, STDERR_FILENO))) {
-        output->stream = is_open_as(existing, STDOUT_FILENO) ? stdout : stderr;
+    if (existing && (is_open_as(STDOUT_FILENO, existing) || is_open_as(STDERR_FILENO, existing))) {
+        output->stream = is_open_as(STDOUT_FILENO, existing) ? stdout : stderr;
         output->borrowed = true;
+    } else if (existing && S_ISFIFO(existing->st_mode)) {
+        /* Opening it waits for a reader, and a live job would wait too. */
+        output->failure = access(output->name, W_OK) == 0 ? 0 : errno;
     } else if (existing && !S_ISREG(existing->st_mode)) {
-        output->stream = fopen(output->name, "we");
-        output->failure = output->stream ? 0 : errno;
+        output->stream = open_in_place(output);
     } else {
         aim_at_file(output, existing);
     }
@@ -171,15 +170,25 @@ struct output *output_open(const struct request *request, const struct discovery
     return NULL;
 }
 
+static FILE *open_draft(struct output *output)
+{
+    int descriptor = create_draft(output);
+    if (descriptor < 0)
+        return NULL;
+    guard_draft(output->draft);
+    fchmod(descriptor, output->mode);
+    FILE *stream = fdopen(descriptor, "w");
+    output->failure = stream ? 0 : errno;
+    return stream;
+}
+
 FILE *output_stream(struct output *output)
 {
-    if (output->stream)
-        return output->stream;
-    int descriptor = create_draft(output);
-    guard_draft(output->draft);
-    if (descriptor >= 0)
-        fchmod(descriptor, output->mode);
-    output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : fopen("/dev/null", "we");
+    if (!output->stream)
+        output->stream = output->target ? open_draft(output) : open_in_place(output);
+    /* The writers need a stream; output_commit() tells of the failure. */
+    if (!output->stream)
+        output->stream = fopen("/dev/null", "we");
     return output->stream;
 }
 

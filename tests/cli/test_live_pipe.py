@@ -92,6 +92,15 @@ class NeverHarming(LiveTest):
         self.assertEqual(pipe.finish(), 0)
         self.assertEqual(self.read("job.log"), samples.nan_loss())
 
+    def test_a_report_that_waits_for_its_reader_does_not_hold_the_job_up(self):
+        os.mkfifo(self.folder / "report.json")
+        pipe = self.start(*REPORT)
+        pipe.send(steps(1, 100) + nans())
+        pipe.out.expect("step 140/")
+        pipe.process.stdin.close()
+        self.assertEqual(self.final_rules(), ["nan-loss"])
+        self.assertEqual(pipe.wait(), 0)
+
     def test_a_full_disk_under_the_log_is_reported_once(self):
         pipe = self.start("--log", "/dev/full")
         pipe.send(MEGABYTE)
