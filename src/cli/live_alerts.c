@@ -8,8 +8,7 @@
 #include "live/frame.h"
 #include "live/system.h"
 
-/* Every line is marked, so that people and `check` can tell it from the job's. One write keeps them together.
- */
+/* Each line is marked, for people and `check` to tell it from the job's. One write keeps them together. */
 static void write_marked(struct span lines)
 {
     struct text marked = {0};

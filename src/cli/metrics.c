@@ -7,7 +7,7 @@
 #include "cli/batch.h"
 #include "cli/names.h"
 #include "cli/output.h"
-#include "report/export.h"
+#include "report/export/export.h"
 #include "report/summary.h"
 
 /* `| head` has what it wanted. */

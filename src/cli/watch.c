@@ -97,7 +97,7 @@ static void follow_files(struct watch *watch)
         least_cost = fmin(cpu_seconds() - before, 2 * least_cost + 1e-5);
         hooks_advance(&watch->alerts.hooks);
         going =
-            sleep_for(watch, more ? 0 : fmin(fmax(least_cost / READING_SHARE, SHORTEST_TURN), LONGEST_TURN));
+            sleep_for(watch, more ? 0 : interval_for(least_cost, READING_SHARE, SHORTEST_TURN, LONGEST_TURN));
         watch->now += fmin(steady_seconds() - began, LONGEST_SLEEP);
     }
     watch->lookout.next_look = 0;

@@ -41,9 +41,12 @@ double axis_position(enum axis axis, const struct launch *launch, const struct w
     return ruler_position(&ruler, where);
 }
 
-/* A finished run ends on a whole epoch, so its last line alone does not tell. */
 static bool counts_parts_of_epochs(const struct launch *launch)
 {
+    double last = launch_lead(launch)->last.epoch;
+    if (launch_steps_per_epoch(launch) > 0 || last > floor(last))
+        return true;
+    /* A finished run ends on a whole epoch, so its last line alone does not tell. */
     const struct series *loss = launch_main_loss(launch);
     for (size_t i = 0; loss && i < loss->bucket_count; i++)
         if (loss->buckets[i].last_at.epoch > floor(loss->buckets[i].last_at.epoch))
@@ -56,11 +59,11 @@ static bool allows(enum axis axis, const struct launch *launch)
     const struct progress *lead = launch_lead(launch);
     if (!lead)
         return false;
-    if (axis == AXIS_EPOCH)
-        return launch_steps_per_epoch(launch) > 0 ||
-               lead->last.epoch - lead->first.epoch >= FEWEST_WHOLE_EPOCHS ||
-               lead->last.epoch > floor(lead->last.epoch) || counts_parts_of_epochs(launch) ||
-               (!lead->counts_steps && !isnan(lead->last.epoch));
+    if (axis == AXIS_EPOCH) {
+        bool has_many = lead->last.epoch - lead->first.epoch >= FEWEST_WHOLE_EPOCHS;
+        bool has_nothing_finer = !lead->counts_steps && !isnan(lead->last.epoch);
+        return has_many || has_nothing_finer || counts_parts_of_epochs(launch);
+    }
     return axis == AXIS_LINE || (lead->counts_steps && (axis == AXIS_STEP || launch_batch_size(launch) > 0));
 }
 

@@ -46,15 +46,21 @@ void contrast_clear(struct contrast *contrast)
     free(contrast->help);
 }
 
+static bool is_same_metric(const struct series *a, const struct series *b)
+{
+    return a->phase == b->phase && a->origin == b->origin && a->meaning.role == b->meaning.role &&
+           strcmp(a->name, b->name) == 0;
+}
+
 const struct series *counterpart(const struct launch *launch, const struct series *series)
 {
     const struct series *best = NULL;
     for (size_t i = 0; i < launch->series_count; i++) {
         const struct series *other = launch->series[i];
-        if (other->phase == series->phase && other->origin == series->origin &&
-            other->meaning.role == series->meaning.role && strcmp(other->name, series->name) == 0 &&
-            (!best || series_is_placeholder(best) ||
-             (other->rank == series->rank && !series_is_placeholder(other))))
+        if (!is_same_metric(other, series))
+            continue;
+        if (!best || series_is_placeholder(best) ||
+            (other->rank == series->rank && !series_is_placeholder(other)))
             best = other;
     }
     return best;

@@ -109,8 +109,9 @@ static void offer_parting(struct contrast *contrast, const struct measure *measu
                           bool from_start)
 {
     const struct measure *held = contrast->parted;
-    if (held && (held->outcome != measure->outcome ? held->outcome == OUTCOME_WORSE
-                                                   : contrast->parted_at.progress <= at->progress))
+    bool is_outranked = held && held->outcome != measure->outcome && held->outcome == OUTCOME_WORSE;
+    bool is_later = held && held->outcome == measure->outcome && contrast->parted_at.progress <= at->progress;
+    if (is_outranked || is_later)
         return;
     contrast->parted = measure;
     contrast->parted_at = *at;
@@ -146,12 +147,16 @@ static void add_measure(struct contrast *contrast, struct measure *measure, cons
     }
 }
 
-/* False if the two have no stretch in common. */
-static bool add_curve(struct contrast *contrast, const struct series *base, const struct series *series,
+/* False if the other run lacks the metric, or the two have no stretch in common. */
+static bool add_curve(struct contrast *contrast, const struct series *base,
                       const struct contrast_options *options)
 {
-    struct measure measure = {base->meaning.role == ROLE_LOSS ? MEASURE_LOSS : MEASURE_SCORE,
-                              .base_series = base, .series = series};
+    const struct series *series = counterpart(contrast->launch, base);
+    if (!series)
+        return false;
+    struct measure measure = {.kind = base->meaning.role == ROLE_LOSS ? MEASURE_LOSS : MEASURE_SCORE,
+                              .base_series = base,
+                              .series = series};
     struct pairs pairs = pair_up(contrast, base, series);
     bool comparable = pairs.count > 0 || broke(&measure);
     if (comparable) {
@@ -165,12 +170,26 @@ static bool add_curve(struct contrast *contrast, const struct series *base, cons
     return comparable;
 }
 
-/* The headline series, and its fellows, unless it is a total and they are its parts. */
+/* Another loss or score beside the headline one, unless that is a total and this a part of it. */
 static bool goes_with(const struct series *series, const struct series *headline)
 {
     return series != headline && series_is_measure(series, headline->meaning.role) &&
            series->phase == headline->phase && series->rank == headline->rank &&
            !(headline->meaning.traits & TRAIT_TOTAL);
+}
+
+static void add_with_fellows(struct contrast *contrast, const struct series *headline,
+                             const struct contrast_options *options)
+{
+    const struct launch *launch = contrast->base_launch;
+    if (!add_curve(contrast, headline, options) && !contrast->unmatched)
+        contrast->unmatched = headline;
+    for (size_t i = 0, tried = 1; i < launch->series_count && tried < MOST_CURVES; i++) {
+        if (goes_with(launch->series[i], headline)) {
+            add_curve(contrast, launch->series[i], options);
+            tried++;
+        }
+    }
 }
 
 void compare_curves(struct contrast *contrast, const struct contrast_options *options)
@@ -181,16 +200,7 @@ void compare_curves(struct contrast *contrast, const struct contrast_options *op
     /* `parted` points into the measures, so they must not move. */
     contrast->measures =
         xcalloc(COUNT_OF(headlines) * MOST_CURVES + RESOURCE_MEASURES, sizeof(struct measure));
-    for (size_t kind = 0; kind < COUNT_OF(headlines); kind++) {
-        size_t tried = 0;
-        for (size_t i = 0; headlines[kind] && i <= launch->series_count && tried < MOST_CURVES; i++) {
-            const struct series *base = i == 0 ? headlines[kind] : launch->series[i - 1];
-            if (i > 0 && !goes_with(base, headlines[kind]))
-                continue;
-            tried++;
-            const struct series *series = counterpart(contrast->launch, base);
-            if (!(series && add_curve(contrast, base, series, options)) && i == 0 && !contrast->unmatched)
-                contrast->unmatched = base;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(headlines); i++)
+        if (headlines[i])
+            add_with_fellows(contrast, headlines[i], options);
 }

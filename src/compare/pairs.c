@@ -8,10 +8,11 @@
 /* Two runs' last evaluations seldom fall on the very same sample, and there may be no others. */
 static const double EVAL_SLACK = 0.02;
 
+/* One run's curve, laid on the axis. */
 struct placed {
     const struct launch *launch;
     struct curve curve;
-    double *position;
+    double *position; /* of each value; never falls */
 };
 
 /* An epoch mean is read at the epochs' ends only once it has a few, and both runs must be read alike. */
@@ -33,8 +34,7 @@ static bool may_lag(const struct placed *placed, const struct placed *other)
            launch_world_size(placed->launch) == launch_world_size(other->launch);
 }
 
-/* The mean of an evaluation's first batches says little of the whole, so one that the log cuts off is left
- * out. */
+/* An evaluation's first batches say little of the whole, so one that the log cuts off is left out. */
 static void drop_cut_evaluation(struct placed *placed, const struct placed *other)
 {
     struct curve *curve = &placed->curve;
@@ -46,7 +46,9 @@ static void drop_cut_evaluation(struct placed *placed, const struct placed *othe
         whole = last - 1;
     else if (other->curve.count > 0 && may_lag(placed, other))
         whole = other->curve.samples;
-    curve->count -= last->at->progress >= lead->last.progress && last->points < whole->points;
+    bool ends_the_log = last->at->progress >= lead->last.progress;
+    if (ends_the_log && last->points < whole->points)
+        curve->count--;
 }
 
 /* Its step is only the last one logged before it, which differs with the batch and the logging interval. */
@@ -148,8 +150,7 @@ static double value_at(const struct placed *placed, double position, size_t *cur
     return values[i - 1] * (1 - part) + values[i] * part;
 }
 
-/* A long run's values are means of its points. Those of a spiky loss lie above most points, so both sides get
- * means. */
+/* A thinned curve holds means, which for a spiky loss lie above most points, so both sides get means. */
 static double value_beside(const struct placed *placed, const struct placed *sparse, size_t index,
                            size_t *cursor)
 {

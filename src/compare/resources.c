@@ -68,7 +68,10 @@ static const struct measure *add_printed_throughput(struct contrast *contrast, d
         return NULL;
     struct timing was = timing_of(contrast, contrast->base_launch, base),
                   is = timing_of(contrast, contrast->launch, series);
-    struct measure measure = {MEASURE_THROUGHPUT,     NULL, base, series, 1 / was.seconds,
+    struct measure measure = {.kind = MEASURE_THROUGHPUT,
+                              .base_series = base,
+                              .series = series,
+                              .base = 1 / was.seconds,
                               .value = 1 / is.seconds};
     const struct difference *ranks = difference_named(contrast, "world size");
     /* A log that does not state its size may have as many GPUs as the other, or one. */
@@ -108,7 +111,11 @@ static struct measure *add_step_time(struct contrast *contrast, double tolerance
         return NULL;
     struct timing was = timing_of(contrast, contrast->base_launch, base),
                   is = timing_of(contrast, contrast->launch, series);
-    struct measure measure = {MEASURE_STEP_TIME, NULL, base, series, was.seconds, .value = is.seconds};
+    struct measure measure = {.kind = MEASURE_STEP_TIME,
+                              .base_series = base,
+                              .series = series,
+                              .base = was.seconds,
+                              .value = is.seconds};
     measure.noise =
         fmax(fmin(was.seconds, is.seconds) * joint_noise(was.noise, is.noise),
              base->meaning.role == ROLE_STEP_TIME ? base->resolution * base->meaning.scale / 2 : 0);
@@ -131,8 +138,8 @@ static void compare_speed(struct contrast *contrast, double tolerance)
     if (!throughput && step && isfinite(work) && (steps_differ || ranks))
         throughput = add_derived_throughput(contrast, step, work, tolerance);
     /* Where the throughput disagrees with the step time, the steps are not of one size. */
-    if (step && (steps_differ || (throughput && throughput->outcome != OUTCOME_UNJUDGED &&
-                                  throughput->outcome != step->outcome)))
+    bool has_judged_throughput = throughput && throughput->outcome != OUTCOME_UNJUDGED;
+    if (step && (steps_differ || (has_judged_throughput && throughput->outcome != step->outcome)))
         step->outcome = OUTCOME_UNJUDGED;
     if (step)
         contrast->waits_for_data =
@@ -164,12 +171,11 @@ static void add_memory(struct contrast *contrast, const struct series *base, dou
     if (!series)
         return;
     struct curve curve = curve_raw(base);
-    struct measure measure = {MEASURE_MEMORY,
-                              NULL,
-                              base,
-                              series,
-                              peak_until(contrast, contrast->base_launch, base) * base->meaning.scale,
-                              peak_until(contrast, contrast->launch, series) * series->meaning.scale,
+    struct measure measure = {.kind = MEASURE_MEMORY,
+                              .base_series = base,
+                              .series = series,
+                              .base = peak_until(contrast, contrast->base_launch, base) * base->meaning.scale,
+                              .value = peak_until(contrast, contrast->launch, series) * series->meaning.scale,
                               .noise = fmax(noise_of(curve.values, curve.count), base->resolution / 2) *
                                        base->meaning.scale};
     curve_free(&curve);

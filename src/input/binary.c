@@ -54,8 +54,7 @@ static bool is_unmarked_utf16(struct span head)
     return head.length >= 8 && ascii_units > head.length / 3;
 }
 
-/* One random byte in 11 is a control that terminal output has no use for. NULs prove nothing: logs have
- * holes. */
+/* One random byte in 11 is a control that no terminal uses. NULs prove nothing: logs have holes. */
 static bool is_noise(struct span head)
 {
     size_t odd = 0;

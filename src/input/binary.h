@@ -9,6 +9,5 @@ enum {
 
 /* Why a file that starts with `head` cannot be read, to follow its name; NULL for text. */
 const char *why_not_text(struct span head);
-/* Whether a complaint about a file says that it is something else, rather than a log in a form we cannot
- * read. */
+/* Whether a complaint says that the file is something else, and not a log in a form we cannot read. */
 bool names_other_thing(const char *complaint);

@@ -69,15 +69,6 @@ static bool is_first_visit(struct walk *walk, const struct stat *status)
     return false;
 }
 
-static void forget_visits(struct walk *walk)
-{
-    while (walk->seen) {
-        struct identity *identity = *(struct identity **)walk->seen;
-        tdelete(identity, &walk->seen, compare_identities);
-        free(identity);
-    }
-}
-
 static void report_errno(struct walk *walk, const char *path)
 {
     char *problem = xsprintf("cannot read %s: %s", path, strerror(errno));
@@ -256,7 +247,7 @@ struct found_files walk_paths(char *const *paths, size_t path_count, struct prob
     struct walk walk = {.discovery = discovery, .probe = probe};
     for (; walk.argument < path_count; walk.argument++)
         walk_argument(&walk, paths[walk.argument]);
-    forget_visits(&walk);
+    tdestroy(walk.seen, free);
     name_judge_free(walk.names);
     free(walk.links);
     return walk.found;

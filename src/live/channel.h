@@ -19,6 +19,5 @@ bool channel_open(struct channel *channel);
 struct span channel_read(struct channel *channel, char *buffer);
 /* Copies the terminal's size. True if that changed it. */
 bool channel_resize(const struct channel *channel);
-/* The last resort: copies what is left of each stream to its destination, and drops what cannot be written.
- */
+/* The last resort: copies the rest of each stream to its destination, and drops what cannot be written. */
 void channels_copy(struct channel *channels);

@@ -1,5 +1,4 @@
-/* The command that `run` starts. It shares trainvet's stdin, process group, terminal and other descriptors.
- */
+/* The command that `run` starts. It shares trainvet's stdin, process group, terminal and descriptors. */
 #pragma once
 
 #include "live/standby.h"

@@ -1,5 +1,4 @@
-/* Tells cheaply when the watched paths are worth searching for logs again, since a search reads into files.
- */
+/* Tells cheaply when the watched paths are worth a new search for logs, which has to read into files. */
 #pragma once
 
 #include "trainvet/input.h"

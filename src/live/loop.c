@@ -44,8 +44,7 @@ static void pass_on(struct relay *relay, enum stream stream, struct span chunk)
     relay->relayed += chunk.length;
 }
 
-/* Stderr is read first and passed on last, so that a traceback never overtakes the steps printed before it.
- */
+/* Stderr is read first and passed on last, so that a traceback never overtakes the steps before it. */
 static void read_channels(struct relay *relay, const struct pollfd *waits)
 {
     struct span err = {0}, out = {0};

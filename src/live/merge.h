@@ -1,5 +1,4 @@
-/* Joins a job's stdout and stderr into one log, as `2>&1` would, but never cuts one's line with the other's.
- */
+/* Joins a job's stdout and stderr into one log, like `2>&1`, but never cuts one's line with the other's. */
 #pragma once
 
 #include "live/frame.h"

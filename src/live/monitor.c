@@ -31,7 +31,10 @@ struct monitor {
     struct herald herald;
     struct diagnosis *verdict;
 
-    bool unjudged, unsettled, resting, finished;
+    bool unjudged;  /* output has come since the last judgement */
+    bool unsettled; /* and since the last quiet moment */
+    bool resting;   /* time alone can bring no news */
+    bool finished;
     double judged_at;  /* steady_seconds() */
     double counted_at; /* by the job's clock */
     double cost;       /* processor seconds of the last judgement */
@@ -175,8 +178,8 @@ static bool is_due(const struct monitor *monitor)
 {
     double since = steady_seconds() - monitor->judged_at, cost = monitor->cost;
     if (monitor->unjudged)
-        return since >= fmax(fmin(fmax(cost / BUSY_SHARE, SOONEST), LATEST), cost / MOST_SHARE);
-    return !monitor->resting && since >= fmin(fmax(cost / IDLE_SHARE, IDLE_SOONEST), IDLE_LATEST);
+        return since >= fmax(interval_for(cost, BUSY_SHARE, SOONEST, LATEST), cost / MOST_SHARE);
+    return !monitor->resting && since >= interval_for(cost, IDLE_SHARE, IDLE_SOONEST, IDLE_LATEST);
 }
 
 static void look_at_output(struct monitor *monitor, double now, bool judging)

@@ -42,8 +42,7 @@ bool monitor_saw_finish(const struct monitor *monitor);
 void monitor_judge(struct monitor *monitor, double now, bool blind);
 /* The same, but only if it is due. Call it often. */
 void monitor_advance(struct monitor *monitor, double now, bool blind);
-/* The job is being stopped: what follows raises no alert, and the silence keeps the length that it has now.
- */
+/* The job is being stopped: what follows raises no alert, and the silence keeps its present length. */
 void monitor_freeze(struct monitor *monitor, double now);
 
 /*

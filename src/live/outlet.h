@@ -14,8 +14,7 @@ struct outlet_state {
     int error;     /* of the first write that failed; its bytes are dropped, and later ones are tried */
 };
 
-/* Borrows both descriptors. `wake` is an eventfd, raised whenever room is made. NULL, with errno, on failure.
- */
+/* Borrows both descriptors. The eventfd `wake` is raised when room is made. NULL, with errno, on failure. */
 struct outlet *outlet_open(int descriptor, size_t capacity, int wake);
 struct outlet_state outlet_state(struct outlet *outlet);
 /* `length` must fit the room. */

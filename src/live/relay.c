@@ -62,12 +62,18 @@ static int start_job(struct relay *relay)
     return 0;
 }
 
+/* Whether the user asked trainvet to end more than `seconds` ago. */
+static bool is_overdue(const struct relay *relay, double seconds)
+{
+    return relay->end_signal && relay->awake - relay->signaled_at > seconds;
+}
+
 static void follow_pipe(struct relay *relay)
 {
     bool explained = false;
     while (relay_has_input(relay)) {
         relay_turn(relay);
-        if (!explained && relay->end_signal && relay->awake - relay->signaled_at > HURRY) {
+        if (!explained && is_overdue(relay, HURRY)) {
             explained = true;
             console_say(&relay->console, "got a signal (%s), and reads on until the job closes its output",
                         strsignal(relay->end_signal));
@@ -99,20 +105,18 @@ static void follow_job(struct relay *relay)
                     relay->stopper.survivors);
 }
 
-/* The job is over, and the user has since asked trainvet to end too. */
-static bool is_out_of_time(const struct relay *relay)
-{
-    return relay->end_signal && relay->awake - relay->signaled_at > HURRY;
-}
-
 static void read_last_words(struct relay *relay)
 {
     double exit_at = relay->output_at = relay->free_time;
     uint64_t relayed = relay->relayed;
-    while (relay_has_input(relay) && relay->free_time - relay->output_at < LINGER_QUIET &&
-           relay->free_time - exit_at < LINGER_LONGEST && relay->relayed - relayed < LINGER_BYTES &&
-           !is_out_of_time(relay))
+    while (relay_has_input(relay) && !is_overdue(relay, HURRY)) {
+        bool is_quiet = relay->free_time - relay->output_at >= LINGER_QUIET;
+        bool is_endless =
+            relay->free_time - exit_at >= LINGER_LONGEST || relay->relayed - relayed >= LINGER_BYTES;
+        if (is_quiet || is_endless)
+            break;
         relay_turn(relay);
+    }
     relay->reading = false;
     if (relay_has_input(relay))
         console_say(&relay->console, "the job has left a process behind; its output passes on, unchecked");
@@ -132,7 +136,7 @@ static void await_report(struct relay *relay)
     bool sent = false;
     uint64_t done = 0;
     double moved_at = relay->awake;
-    while ((relay->analyst.pid || tap_state(&relay->log).backlog) && !is_out_of_time(relay)) {
+    while ((relay->analyst.pid || tap_state(&relay->log).backlog) && !is_overdue(relay, HURRY)) {
         sent = sent || relay_send(relay, end, (struct span){0});
         relay_turn(relay);
         uint64_t now_done = tap_state(&relay->analyst.tap).done + tap_state(&relay->log).done;
@@ -147,7 +151,7 @@ static void await_report(struct relay *relay)
 
 static void wind_up(struct relay *relay)
 {
-    relay->end_signal = 0;
+    relay->end_signal = 0; /* so far it was meant for the job */
     read_last_words(relay);
     await_report(relay);
     if (relay->analyst.verdict == REPLY_NONE)
@@ -157,11 +161,9 @@ static void wind_up(struct relay *relay)
         console_say(&relay->console, "up to %s of output is missing from %s",
                     show_bytes((double)unlogged).text, relay->plan->log_path);
     /* However slow their reader is, the job's last bytes are owed to it. */
-    for (console_flush(&relay->console); !console_is_drained(&relay->console);) {
-        if (is_out_of_time(relay) && relay->awake - relay->signaled_at > 2 * HURRY)
-            break;
+    console_flush(&relay->console);
+    while (!console_is_drained(&relay->console) && !is_overdue(relay, 2 * HURRY))
         relay_turn(relay);
-    }
 }
 
 struct relay_result relay_run(const struct relay_plan *plan)

@@ -1,5 +1,4 @@
-/* Signals are blocked and read from a descriptor. No handler is set, so the job inherits what trainvet did.
- */
+/* Signals are blocked and read from a descriptor. With no handler set, the job inherits what we did. */
 #pragma once
 
 #include <signal.h>

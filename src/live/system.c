@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -28,6 +29,11 @@ double cpu_seconds(void)
 double wall_seconds(void)
 {
     return seconds_on(CLOCK_REALTIME);
+}
+
+double interval_for(double cost, double share, double least, double most)
+{
+    return fmin(fmax(cost / share, least), most);
 }
 
 bool write_all(int descriptor, const void *bytes, size_t length)

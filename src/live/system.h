@@ -11,6 +11,8 @@ double steady_seconds(void);
 double cpu_seconds(void);
 /* Seconds since 1970. */
 double wall_seconds(void);
+/* Seconds between turns of a task of `cost` seconds that keep it to `share` of the time, within limits. */
+double interval_for(double cost, double share, double least, double most);
 
 /* Writes everything, and waits even if another process made the descriptor non-blocking. Sets errno. */
 bool write_all(int descriptor, const void *bytes, size_t length);

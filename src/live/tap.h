@@ -1,5 +1,4 @@
-/* A copy of the job's output, for the analysis or for --log, that is dropped before it can hold the job up.
- */
+/* A copy of the job's output, for the analysis or --log, that is dropped before it can hold the job up. */
 #pragma once
 
 #include "live/outlet.h"
@@ -17,8 +16,7 @@ struct tap {
 bool tap_open(struct tap *tap, int descriptor, int wake);
 void tap_close(struct tap *tap);
 
-/* Whether to read nothing yet, until the tap has `room`. `waited` is the time lost to it since the last call.
- */
+/* Whether to read nothing until the tap has `room`. `waited` is the time lost to it since the last call. */
 bool tap_asks_to_wait(struct tap *tap, size_t room, double waited);
 /* Queues both parts or neither. A dropped `body` counts as lost. */
 bool tap_offer(struct tap *tap, struct span header, struct span body);

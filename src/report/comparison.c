@@ -1,11 +1,10 @@
-/* The table that `compare` puts before the findings, as text and as Markdown. */
+/* The table that `compare` puts before the findings, as text. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "report/comparison_table.h"
 #include "report/curve_rows.h"
 #include "report/formats.h"
-#include "report/markdown.h"
 #include "report/terminal.h"
 
 static enum ink row_ink(const struct comparison_row *row)
@@ -85,39 +84,6 @@ void write_comparison_text(FILE *out, const struct report *report)
             write_aside(out, style, "note", alignment);
         if (contrast->help)
             write_aside(out, style, "help", contrast->help);
-        comparison_table_free(&table);
-        free(headline);
-        free(alignment);
-    }
-}
-
-static void write_markdown_table(FILE *out, const struct comparison_table *table)
-{
-    for (size_t i = 0; i < table->count; i++) {
-        for (size_t column = 0; column < COMPARISON_COLUMNS; column++) {
-            fputs(column ? " | " : "| ", out);
-            write_markdown_text(out, table->rows[i].cells[column]);
-        }
-        fputs(i == 0 ? " |\n|---|--:|--:|--:|---|\n" : " |\n", out);
-    }
-}
-
-void write_comparison_markdown(FILE *out, const struct report *report)
-{
-    for (size_t i = 0; i < report->comparison->count; i++) {
-        const struct contrast *contrast = &report->comparison->contrasts[i];
-        char *headline = describe_contrast(contrast), *alignment = describe_alignment(contrast);
-        struct comparison_table table = comparison_table_of(contrast);
-        fputs(i ? "\n### " : "### ", out);
-        write_markdown_text(out, headline);
-        fputs("\n\n", out);
-        if (table.count > 1)
-            write_markdown_table(out, &table);
-        if (*alignment) {
-            fputs("\nNote: ", out);
-            write_markdown_text(out, alignment);
-            fputc('\n', out);
-        }
         comparison_table_free(&table);
         free(headline);
         free(alignment);

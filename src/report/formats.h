@@ -18,5 +18,4 @@ void write_aside(FILE *out, const struct report_style *style, const char *kind, 
 
 /* The part that `compare` adds to a report. The caller frees the JSON. */
 void write_comparison_text(FILE *out, const struct report *report);
-void write_comparison_markdown(FILE *out, const struct report *report);
 cJSON *comparison_to_json(const struct comparison *comparison);

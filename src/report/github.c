@@ -63,10 +63,9 @@ static void annotate_finding(FILE *out, const struct diagnosis *diagnosis, const
 
 static void annotate_remark(FILE *out, const struct run *run, const struct remark *remark)
 {
-    const char *path = remark->file < run->file_count ? run->files[remark->file].path : NULL;
     char *message = describe_remark(run, remark);
     enum severity severity = remark->incomplete ? SEVERITY_ERROR : SEVERITY_NOTE;
-    annotate(out, (struct annotation){severity, "trainvet", path, remark->line, message});
+    annotate(out, (struct annotation){severity, "trainvet", remark_path(run, remark), remark->line, message});
     free(message);
 }
 

@@ -1,5 +1,4 @@
-/* The JSON report. Runs are printed one at a time, so that a thousand of them need no more memory than one.
- */
+/* The JSON report. Runs are printed one at a time, so that a thousand need no more memory than one. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -183,8 +182,7 @@ static void add_remarks(cJSON *json, const struct run *run)
         const struct remark *remark = &run->remarks[i];
         cJSON *row = add_row(remarks);
         add(row, "message", cJSON_CreateString(remark->message));
-        add(row, "file",
-            string_or_null(remark->file < run->file_count ? run->files[remark->file].path : NULL));
+        add(row, "file", string_or_null(remark_path(run, remark)));
         add(row, "line", number_if(remark->line > 0, remark->line));
         add(row, "incomplete", cJSON_CreateBool(remark->incomplete));
     }

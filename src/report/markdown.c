@@ -1,10 +1,9 @@
 /* Markdown, for a CI job's summary or a bug report. */
-#include "report/markdown.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/comparison_table.h"
 #include "report/curve_rows.h"
 #include "report/formats.h"
 #include "report/summary.h"
@@ -34,7 +33,7 @@ static bool needs_backslash(const char *text, const char *at)
     }
 }
 
-void write_markdown_text(FILE *out, const char *text)
+static void write_escaped(FILE *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
         if (*at == '<')
@@ -53,7 +52,7 @@ void write_markdown_text(FILE *out, const char *text)
 static void write_between(FILE *out, const char *before, const char *text, const char *after)
 {
     fputs(before, out);
-    write_markdown_text(out, text);
+    write_escaped(out, text);
     fputs(after, out);
 }
 
@@ -160,12 +159,25 @@ static void write_overview(FILE *out, const struct report *report)
     }
 }
 
+static void write_contrast(FILE *out, const struct contrast *contrast)
+{
+    struct comparison_table table = comparison_table_of(contrast);
+    write_taken(out, "\n### ", describe_contrast(contrast), "\n\n");
+    for (size_t i = 0; table.count > 1 && i < table.count; i++) {
+        for (size_t column = 0; column < COMPARISON_COLUMNS; column++)
+            write_between(out, column ? " | " : "| ", table.rows[i].cells[column], "");
+        fputs(i == 0 ? " |\n|---|--:|--:|--:|---|\n" : " |\n", out);
+    }
+    write_taken(out, "\nNote: ", describe_alignment(contrast), "\n");
+    comparison_table_free(&table);
+}
+
 void write_markdown_report(FILE *out, const struct report *report)
 {
     fputs("## trainvet report\n", out);
     if (report->comparison) {
-        fputc('\n', out);
-        write_comparison_markdown(out, report);
+        FOR_EACH (contrast, report->comparison->contrasts, report->comparison->count)
+            write_contrast(out, contrast);
     } else if (report->count + report->problem_count > 1) {
         write_overview(out, report);
     }

@@ -54,6 +54,11 @@ const char *path_of(const struct run *run, const struct where *where)
     return where->line > 0 && where->file < run->file_count ? run->files[where->file].path : NULL;
 }
 
+const char *remark_path(const struct run *run, const struct remark *remark)
+{
+    return remark->file < run->file_count ? run->files[remark->file].path : NULL;
+}
+
 static void add_counted(struct text *text, const char *before, double count, const char *noun)
 {
     text_printf(text, "%s%s %s%s", text->length ? before : "", show_count(count).text, noun,
@@ -187,11 +192,12 @@ char *describe_finding(const struct diagnosis *diagnosis, const struct finding *
 
 char *describe_remark(const struct run *run, const struct remark *remark)
 {
-    if (remark->file >= run->file_count)
+    const char *path = remark_path(run, remark);
+    if (!path)
         return xstrdup(remark->message);
     if (remark->line == 0)
-        return xsprintf("%s: %s", run->files[remark->file].path, remark->message);
-    return xsprintf("%s:%" PRIu32 ": %s", run->files[remark->file].path, remark->line, remark->message);
+        return xsprintf("%s: %s", path, remark->message);
+    return xsprintf("%s:%" PRIu32 ": %s", path, remark->line, remark->message);
 }
 
 /* Reasons that start like this share one line: "the log has no learning rate or gradient norm". */

@@ -17,6 +17,8 @@ bool run_passes(const struct diagnosis *diagnosis, enum severity fail_on);
 enum severity verdict_severity(const struct diagnosis *diagnosis);
 /* The file that a place lies in, or NULL if the place is unknown. Borrowed. */
 const char *path_of(const struct run *run, const struct where *where);
+/* The same for a remark. */
+const char *remark_path(const struct run *run, const struct remark *remark);
 
 /* "1 error and 2 warnings from one cause", "no problems found". */
 char *describe_verdict(const struct diagnosis *diagnosis);

@@ -6,8 +6,7 @@
 #include "report/chart/parts.h"
 #include "stats/robust.h"
 
-/* An extreme stands out when it lies this many times further from its surroundings than extremes usually do.
- */
+/* An extreme stands out when it lies this many times further from its surroundings than is usual. */
 static const double STANDS_OUT = 4;
 
 enum {

@@ -26,8 +26,7 @@ void canvas_free(struct canvas *canvas);
 int canvas_column(const struct canvas *canvas, double x);
 int canvas_row(const struct canvas *canvas, double y);
 
-/* Lines that share cells take turns in them, so that none is hidden. Pens' strings must outlive the canvas.
- */
+/* Lines that share cells take turns in them, so none is hidden. A pen's strings must outlive the canvas. */
 void canvas_line(struct canvas *canvas, struct spot from, struct spot to, struct pen pen);
 /* Replaces whatever the cell holds. */
 void canvas_put(struct canvas *canvas, int column, int row, struct pen pen);

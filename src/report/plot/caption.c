@@ -58,8 +58,7 @@ void write_chart_title(FILE *out, const struct chart *chart, bool log, const str
     free(course);
 }
 
-/* Adds one or two `copies` of the pen and a label to a legend that has reached `*column`, on a new row if it
- * does not fit. */
+/* Adds one or two `copies` of the pen and a label to a legend at `*column`, or on a new row if need be. */
 static void write_entry(FILE *out, struct pen pen, int copies, const char *label, size_t *column,
                         const struct report_style *style)
 {

@@ -6,6 +6,5 @@
 
 extern const struct rule regression_rule;
 
-/* Sets the judged launch against the baseline of `options`, with the thresholds that the user set.
- */
+/* Sets the judged launch against the baseline of `options`, by the user's thresholds. */
 struct contrast baseline_contrast(const struct judge_options *options, const struct diagnosis *diagnosis);

@@ -2,14 +2,14 @@
  * The points of a lone file go straight out. A run of several files has launch numbers only once all
  * are read, and the wide form has columns only once all runs are, so their points wait in a spool.
  */
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "input/reader.h"
-#include "report/export_rows.h"
-#include "report/export_spool.h"
+#include "report/export/rows.h"
+#include "report/export/spool.h"
 
 /* A run's names as fields, and each segment's launch. */
 struct exported_run {
@@ -36,6 +36,8 @@ struct entry {
 enum {
     SPOT_ENTRY = (1 << 26) - 1
 };
+
+_Static_assert(sizeof(struct spot) < 1 << 6 && NUMBER_BYTES < 1 << 6, "an entry's length has 6 bits");
 
 struct exporter {
     FILE *out;
@@ -98,6 +100,14 @@ static void write_spot(struct exporter *exporter, const struct spot *spot)
         long_rows_place(&exporter->long_rows, &place);
 }
 
+static void write_point(struct exporter *exporter, const struct metric *metric, struct span value)
+{
+    if (exporter->wide_rows)
+        wide_rows_point(exporter->wide_rows, metric, value);
+    else
+        long_rows_point(&exporter->long_rows, metric, value);
+}
+
 static void replay_piece(void *context, struct span piece)
 {
     struct exporter *exporter = context;
@@ -108,12 +118,8 @@ static void replay_piece(void *context, struct span piece)
         at = body.start + body.length;
         if (entry.metric == SPOT_ENTRY)
             write_spot(exporter, memcpy(&exporter->latest, body.start, sizeof exporter->latest));
-        else if (exporter->skipping)
-            continue;
-        else if (exporter->wide_rows)
-            wide_rows_point(exporter->wide_rows, exporter->catalog.metrics[entry.metric], body);
-        else
-            long_rows_point(&exporter->long_rows, exporter->catalog.metrics[entry.metric], body);
+        else if (!exporter->skipping)
+            write_point(exporter, exporter->catalog.metrics[entry.metric], body);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "report/export_fields.h"
+#include "report/export/fields.h"
 
 #include <cjson/cJSON.h>
 #include <csv.h>

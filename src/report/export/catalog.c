@@ -1,9 +1,9 @@
-#include "report/export_catalog.h"
+#include "report/export/catalog.h"
 
 #include <search.h>
 #include <stdlib.h>
 
-#include "report/export_fields.h"
+#include "report/export/fields.h"
 
 enum {
     RECENT_SLOTS = 16381 /* a prime, as addresses come at even strides */
@@ -27,17 +27,19 @@ static int compare_metrics(const void *left, const void *right)
     return a->unit && b->unit ? strcmp(a->unit, b->unit) : !b->unit - !a->unit;
 }
 
+static void metric_free(void *node)
+{
+    struct metric *metric = node;
+    free(metric->name);
+    free(metric->unit);
+    free((char *)metric->before_value.start);
+    free((char *)metric->after_value.start);
+    free(metric);
+}
+
 void catalog_free(struct catalog *catalog)
 {
-    for (size_t i = 0; i < catalog->count; i++) {
-        struct metric *metric = catalog->metrics[i];
-        tdelete(metric, &catalog->tree, compare_metrics);
-        free(metric->name);
-        free(metric->unit);
-        free((char *)metric->before_value.start);
-        free((char *)metric->after_value.start);
-        free(metric);
-    }
+    tdestroy(catalog->tree, metric_free);
     free(catalog->metrics);
     free(catalog->recent);
 }

@@ -1,8 +1,8 @@
 /* The two shapes of an export. Each is told of a place, and then of the points there. */
 #pragma once
 
-#include "report/export_catalog.h"
-#include "report/export_fields.h"
+#include "report/export/catalog.h"
+#include "report/export/fields.h"
 
 enum {
     EXPORT_BLOCK_BYTES = 64 << 10

@@ -1,7 +1,7 @@
 /* Bytes to be read back later: in memory while they are few, then in a nameless temporary file. */
 #pragma once
 
-#include "report/export_fields.h"
+#include "report/export/fields.h"
 
 /* Starts zeroed. Write to `block`; what lies between two calls of spool_mark() comes back in one piece. */
 struct spool {

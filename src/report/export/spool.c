@@ -1,4 +1,4 @@
-#include "report/export_spool.h"
+#include "report/export/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>

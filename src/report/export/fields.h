@@ -46,8 +46,7 @@ char *put_seconds(char *at, double seconds);
 /* `printed` if every CSV and JSON reader takes it as it is; else `value` spelled anew in `spare`. */
 struct span value_text(double value, struct span printed, bool json, char spare[NUMBER_BYTES]);
 
-/* `string` as one field that stays text, also in a spreadsheet. NULL is an empty field. The caller frees it.
- */
+/* `string` as a field that stays text, also in a spreadsheet; empty for NULL. The caller frees it. */
 char *string_field(const char *string, bool json);
 
 /* Writes `text` to `out` and empties it, once it holds `least` bytes. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/export_rows.h"
+#include "report/export/rows.h"
 
 enum {
     PLACE_BYTES = 256 /* the keys and numbers of a place, without its names */

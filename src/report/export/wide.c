@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/export_rows.h"
+#include "report/export/rows.h"
 
 enum {
     MAX_COLUMNS = 16000, /* a spreadsheet has 16,384 */
