@@ -159,6 +159,9 @@ static bool completes(const struct stream *stream, const struct failure *failure
     if (!stream || !stream->last || stream->tail == 0 || stream->in_summary ||
         failure->proof > PROOF_CAUGHT || failure->flags & FAILURE_REPORT)
         return false;
+    if (stream->last->flags & FAILURE_TORN && fault_tier(stream->last->fault) < fault_tier(failure->fault) &&
+        stream->last->fault != FAULT_EXCEPTION)
+        return false;
     if (stream->open_ended)
         return fault_tier(failure->fault) != TIER_OUTSIDE;
     /* A message of several lines may name its cause on a later one. */
@@ -269,7 +272,11 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
 static bool read_piece(struct failure_reader *reader, const struct line *piece)
 {
     struct span text = trimmed(piece->text);
-    return text.length > 0 && read_line(reader, piece, text);
+    if (text.length == 0)
+        return false;
+    bool claimed = read_line(reader, piece, text);
+    read_torn(reader, piece);
+    return claimed;
 }
 
 struct failure_verdict failure_reader_line(struct failure_reader *reader, const struct line *line)

@@ -23,6 +23,11 @@ static const char OWN_LINE[] =
 static const char GLUED[] =
     "(?<![\\w.'\"`(])(?<!except )" MODULES "(?<certain>" CLASS ")(?<!\\bError)(?:: |$(?<=Interrupt))";
 
+/* Python's own classes, which no rank raises for having lost a peer, with any text on either side. */
+static const char TORN[] =
+    "(?<!raise |except )(?<certain>(?:ZeroDivision|Key|Index|Type|Value|Attribute|Name|Assertion|FileNotFound"
+    "|NotImplemented|UnboundLocal|ModuleNotFound)Error)(?![(),])";
+
 static const char LIBRARY[] =
     "(?i)(?:site|dist)-packages|[/\\\\]lib(?:64)?[/\\\\]python\\d|\\.egg[/\\\\]|\\.p[xy][xdi]$"
     "|(?:python\\d*|py\\d+|conda\\d*|envs[/\\\\][^/\\\\]+)[/\\\\]lib[/\\\\]"
@@ -42,6 +47,7 @@ void python_clear(struct python *python)
     regex_free(python->frame);
     regex_free(python->own_line);
     regex_free(python->glued);
+    regex_free(python->torn);
     regex_free(python->library);
 }
 
@@ -111,4 +117,9 @@ bool read_exception(struct python *python, struct span text, struct raised *rais
 bool find_exception(struct python *python, struct span text, struct raised *raised)
 {
     return match_exception(compiled(&python->glued, GLUED), text, raised);
+}
+
+bool find_torn_exception(struct python *python, struct span text, struct raised *raised)
+{
+    return match_exception(compiled(&python->torn, TORN), text, raised);
 }

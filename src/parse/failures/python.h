@@ -5,7 +5,7 @@
 
 /* Patterns, compiled when first needed. Starts zeroed. */
 struct python {
-    struct regex *frame, *own_line, *glued, *library;
+    struct regex *frame, *own_line, *glued, *torn, *library;
 };
 
 void python_clear(struct python *python);
@@ -35,3 +35,5 @@ size_t indent_of(struct span text);
 struct span rest_from(struct span text, const char *start);
 /* Without outer spaces and tabs. */
 struct span trimmed(struct span text);
+/* The same for a class that other ranks' text may touch on both sides. */
+bool find_torn_exception(struct python *python, struct span text, struct raised *raised);

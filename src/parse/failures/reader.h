@@ -95,6 +95,11 @@ void set_frame(struct failure *failure, struct span path, struct span line);
 /* Gives the failure the traceback's frame and what its settings prove. */
 void apply_traceback(const struct traceback *traceback, struct failure *failure);
 
+/* torn.c */
+
+/* Records what the line's ordinary reading has missed, if tracebacks are being printed into each other. */
+void read_torn(struct failure_reader *reader, const struct line *line);
+
 /* launches.c */
 
 /* Starts a new launch, or notes a finish, if the line marks one. */

@@ -29,11 +29,12 @@ static int sole_exit(const struct sighting *first, const struct sighting *end)
             continue;
         if (is_failed_exit(sighting))
             rank_list_add(&exits, sighting->rank);
+        else if (is_victim(failure) ||
+                 (failure->flags & (FAILURE_TORN | FAILURE_REPORT | FAILURE_THREAD)) == FAILURE_TORN)
+            voices += 2;
         else if (!(failure->flags & (FAILURE_REPORT | FAILURE_THREAD)) && failure->flags & FAILURE_TRACED &&
                  sighting->rank == NO_RANK && (failure->proof >= PROOF_UNCAUGHT || tier >= TIER_NETWORK))
             voices += tier >= TIER_NETWORK && tier <= TIER_PEER ? 2 : 1;
-        else if (is_victim(failure))
-            voices += 2;
     }
     int rank = rank_list_sole(&exits);
     return voices <= 1 ? rank : NO_RANK;

@@ -154,6 +154,16 @@ static bool is_torn_exception(const struct failure *failure)
     return failure->fault == FAULT_EXCEPTION && failure->flags & FAILURE_TORN;
 }
 
+static void mark_strays(struct ending *ending)
+{
+    bool has_orphan = false;
+    FOR_EACH (sighting, ending->sightings, ending->sighting_count)
+        has_orphan |= sighting->failure->flags & FAILURE_TORN && !sighting->failure->exception;
+    FOR_EACH (sighting, ending->sightings, ending->sighting_count)
+        sighting->may_be_stray = has_orphan && is_torn_exception(sighting->failure) &&
+                                 same_text(sighting->failure->exception, "RuntimeError");
+}
+
 /* Victims raise RuntimeError too, so one that was torn from its message may be theirs. */
 static bool may_be_victims(const struct failure *failure)
 {
@@ -170,6 +180,8 @@ static int standing(const struct sighting *sighting)
     bool is_side_command = failure->fault == FAULT_NO_SCRIPT && failure->proof <= PROOF_CAUGHT;
     if (may_be_victims(failure) || sighting->is_epilogue || is_side_command)
         return 2 * TIER_PEER + 1;
+    if (sighting->may_be_stray)
+        return 2 * TIER_WAITING + 1;
     if (is_torn_exception(failure) || (failure->fault == FAULT_EXCEPTION && failure->proof <= PROOF_CAUGHT))
         return 2 * TIER_VAGUE + 1;
     return 2 * (int)fault_tier(failure->fault);
@@ -252,13 +264,14 @@ static int merit(const struct ending *ending, const struct sighting *sighting)
                      (failure->fault == FAULT_CONNECTION_LOST && ending->fault == FAULT_TRANSPORT);
     bool is_same_process = cause->rank == NO_RANK || sighting->rank == cause->rank ||
                            (sighting->rank == NO_RANK && failure->fault != FAULT_NCCL_ERROR);
-    return is_vaguer && is_same_process && !sighting->aftermath ? detail : 0;
+    return is_vaguer && is_same_process && !sighting->aftermath ? detail + !sighting->may_be_stray : 0;
 }
 
 void find_cause(struct ending *ending)
 {
     mark_aftermath(ending);
     mark_epilogues(ending);
+    mark_strays(ending);
     ending->cause = best_of(ending, NULL);
     if (!ending->cause)
         return;
