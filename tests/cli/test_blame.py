@@ -9,6 +9,15 @@ class Ranks(EndingTest):
     def test_the_silent_rank_of_a_timeout(self):
         self.assert_ends(steps() + "".join(map(watchdog, (0, 1, 3))) + torchrun(0, -6), "collective-timeout", rank=2)
 
+    def test_the_other_of_two_ranks(self):
+        for waiting in (0, 1):
+            self.assert_ends(steps() + watchdog(waiting) + torchrun(waiting, -6, stopped=1), "collective-timeout",
+                             rank=1 - waiting)
+
+    def test_the_rank_that_deepspeed_finds_to_disagree(self):
+        message = "RuntimeError: Detected a disagreement on list length between rank0 and rank3:"
+        self.assert_ends(steps() + traceback(message, rank=3) + torchrun(3, stopped=3), "rank-mismatch", rank=3)
+
     def test_the_last_rank_is_silent_and_the_launcher_stops_it(self):
         log = steps() + "".join(map(watchdog, (0, 1, 2))) + torchrun(0, -6, [(1, -6), (2, -6)], stopped=1)
         self.assert_ends(log, "collective-timeout", rank=3)

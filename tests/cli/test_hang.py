@@ -58,3 +58,7 @@ class SavedLogs(EndingTest):
     def test_a_watchdog_that_is_stuck_itself(self):
         stuck = "[PG ID 0 PG GUID 0(default_pg) Rank 1] ProcessGroupNCCL's watchdog got stuck for 480 seconds"
         self.assert_ends(steps() + nccl(1, stuck) + torchrun(1, -6, stopped=3), "hang")
+
+    def test_a_bars_clock_does_not_say_when_the_bar_began(self):
+        bar = "".join(f"\r {i}%|#  | {i}/100 [00:{i:02}<01:00,  1.00it/s, loss={2 - i / 50:.2f}]" for i in range(1, 30))
+        self.assert_ends(f"{clock(0)} indexing the data\n{bar}\n" + time_limit(2440), "preempted")

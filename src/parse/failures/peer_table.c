@@ -25,7 +25,7 @@ static const struct fault_row rows[] = {
      FAULT_COLLECTIVE_MISMATCH, PROOF_CAUGHT, 0},
     {{"mismatch in the collective", "Shape mismatch in the collective instance",
       "InternalError: Shape mismatch in the collective instance 100."}, FAULT_COLLECTIVE_MISMATCH, PROOF_CAUGHT, 0},
-    {{"disagreement between rank", "disagreement between rank0 and rank(?<suspect>\\d+)",
+    {{"between rank0", "disagreement (?:on list \\w+ )?between rank0 and rank(?<suspect>\\d+)",
       "RuntimeError: disagreement between rank0 and rank2: rank0: [4, 5], rank2: [4]"},
      FAULT_COLLECTIVE_MISMATCH, PROOF_CAUGHT, 0},
     {{"due to shape mismatches", "Cannot apply desired operation due to shape mismatches",

@@ -85,6 +85,8 @@ static const struct fault_row rows[] = {
      FAULT_DRIVER, PROOF_CAUGHT, 0},
     {{"no kernel image", "no kernel image is available for execution",
       "RuntimeError: CUDA error: no kernel image is available for execution on the device"}, FAULT_DRIVER, PROOF_CAUGHT, 0},
+    {{"invalid device function", "^\\S*Error: (?:CUDA|HIP) error: invalid device function",
+      "RuntimeError: HIP error: invalid device function"}, FAULT_DRIVER, PROOF_CAUGHT, 0},
     {{"not compiled with", "Error: (?:Torch|.*PaddlePaddle is) not compiled with CUDA", "AssertionError: Torch not compiled with CUDA enabled"},
      FAULT_DRIVER, PROOF_CAUGHT, 0},
     {{"have NCCL built in", "doesn't have NCCL built in", "RuntimeError: Distributed package doesn't have NCCL built in"},

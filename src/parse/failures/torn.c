@@ -40,7 +40,7 @@ void read_torn(struct failure_reader *reader, const struct line *line)
     if (find_torn_exception(&reader->tables->python, text, &raised) && !accounts_for(read, raised.name))
         missed = torn_class(reader, &stream->traceback, &raised);
     else if (!read)
-        missed = recognise_line(reader, text);
+        missed = stream->traceback.open > 0 ? recognise(reader, text) : recognise_line(reader, text);
     if (!missed)
         return;
     missed->flags |= FAILURE_TORN;

@@ -121,12 +121,12 @@ static int silent_rank(const struct ending *ending)
         const struct sighting *sighting = &ending->sightings[i];
         if (sighting->failure->fault != FAULT_TIMEOUT)
             continue;
-        timeouts += sighting->rank == NO_RANK && sighting->failure->flags & FAILURE_TRACED;
+        timeouts += sighting->rank == NO_RANK && sighting->failure->flags & (FAILURE_TRACED | FAILURE_TORN);
         is_merged |= (sighting->failure->flags & FAILURE_SEVERAL) != 0;
     }
     int rank = rank_list_sole(&silent);
     /* An odd number of ranks that nothing confirms is more likely part of a larger job. */
-    bool is_whole = ending->world_is_stated ||
+    bool is_whole = ending->world_is_stated || (ending->workers == ending->world_size && timeouts == 0) ||
                     (ending->world_size > 2 && (ending->world_size % 2 == 0 || ending->workers > 0));
     /* As many nameless timeouts as ranks that could have printed them leave no rank silent. */
     bool is_known =
