@@ -10,7 +10,8 @@ static const struct line_pattern lines[] = {
           "I0618 22:44:31.550301 8120 train_model.py:310] Epoch_Val: 500 D_loss: 0.60100 G_loss: 1.28000 SSIM: 0.74000"},
      .is_eval = true},
     {.signature =
-         {"Saving dict for", "(?<done>^.*Saving dict for global step (?<step>" WHOLE "):)",
+         {"Saving ",
+          "(?<done>^.*Saving (?:dict|evaluation summary) for (?:global )?step (?<step>" WHOLE "):)",
           "INFO:tensorflow:Saving dict for global step 1000: accuracy = 0.912, global_step = 1000, loss = 0.312"},
      .is_eval = true},
     {.signature =

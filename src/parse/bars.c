@@ -65,13 +65,29 @@ static const char *postfix_end(const char *p, const char *end)
     return end;
 }
 
+bool joins_draws(struct span skeleton)
+{
+    static const char *const marks[] = {" [\x05<", "% \x06 \x01/"}; /* of tqdm and of Ultralytics */
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *first = strstr(skeleton.start, marks[i]);
+        if (first && strstr(first + 1, marks[i]))
+            return true;
+    }
+    return false;
+}
+
 size_t first_draw_length(struct span text)
 {
     const char *end = text.start + text.length;
-    for (const char *p = text.start; (p = memchr(p, '[', (size_t)(end - p))); p++) {
-        const char *after_clock = p + 1 + strspn(p + 1, "0123456789:");
+    for (const char *p = text.start; p < end; p++) {
+        const char *after_clock = *p == '[' ? p + 1 + strspn(p + 1, "0123456789:") : p;
         if (after_clock > p + strlen("00:00") && after_clock < end && *after_clock == '<')
             return (size_t)(postfix_end(after_clock, end) - text.start);
+        /* Nothing closes a bar of Ultralytics, but the next row is indented. */
+        const char *indent =
+            *p == '%' && p[1] == ' ' && p[2] == '\xe2' ? memmem(p, (size_t)(end - p), "  ", 2) : NULL;
+        if (indent)
+            return (size_t)(indent - text.start);
     }
     return text.length;
 }

@@ -13,5 +13,8 @@ void bar_reader_free(struct bar_reader *reader);
 size_t find_bar(struct bar_reader *reader, struct draft *draft);
 /* Decides what the bar is for, once the pairs around it are scanned. */
 void settle_bar(const struct bar_reader *reader, struct draft *draft);
-/* In a line's own text, up to the bracket that closes the first tqdm bar; all of it if there is none. */
+
+/* Whether a line holds several draws, because their carriage returns were lost. */
+bool joins_draws(struct span skeleton);
+/* In such a line's own text; all of it if no draw ends there. */
 size_t first_draw_length(struct span text);

@@ -138,7 +138,7 @@ static struct meaning score_meaning(const struct words *words)
         return (struct meaning){0};
     if (words_have(
             words,
-            "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|mape|niqe|") ||
+            "ppl|perplexity|wer|cer|fid|mae|mse|rmse|error|err|lpips|eer|bpc|bpb|epe|nme|nmse|nrmse|msle|rmsle|smape|mape|niqe|") ||
         holds(words, "困惑度"))
         meaning.traits = TRAIT_LOWER_IS_BETTER;
     else if (words_have(words, "reward|rewards|return|"))
@@ -148,7 +148,7 @@ static struct meaning score_meaning(const struct words *words)
             words,
             "acc|accuracy|accuracies|accu|accy|accurancy|vacc|oacc|mean iu|io u|rank 1|rank 5|hits|hit|top 1|top 3|top 5|top k|map|ap|a ps|a pm|a pl|ar|miou|iou|"
             "dice|mdice|dsc|jaccard|macc|aacc|f 1|maxf|auc|auroc|em|anls|hella swag|hellaswag|meteor|chrf|"
-            "sensitivity|specificity|spearman|pearson|"
+            "nmi|ari|sensitivity|specificity|spearman|pearson|"
             "precision|prec|recall|rec|bleu|rouge|psnr|ssim|hmean|kappa|exact|score|"
             "metric|ndcg|mrr|pck|nds|cider|mcc|fscore|pq|r 1|r 2|r 5|r 10|r 20|r 50|r 100|") &&
         !holds(words, "准确") && !holds(words, "精度") && !holds(words, "正确率") && !holds(words, "召回"))
@@ -223,7 +223,10 @@ static struct meaning time_meaning(const struct words *words, const struct words
              (words_end(unit, STEP_WORDS) && words_have(unit, TIME_WORDS)) ||
              words_are(words, "dt|bt|batch|batch t|batchtime|last time|"))
         meaning.role = ROLE_STEP_TIME;
-    else if (words_are(words, "time|timer|took|elapse|cost time|time cost|time s|time ms|耗时|用时|"))
+    else if (
+        words_are(
+            words,
+            "time|timer|avg time|avg train time|took|elapse|cost time|time cost|time s|time ms|耗时|用时|"))
         meaning = (struct meaning){ROLE_STEP_TIME, SMOOTHING_INSTANT, TRAIT_MAYBE_INTERVAL, meaning.scale};
     return meaning;
 }

@@ -64,6 +64,31 @@ static const char *take_counter_named_after(struct scan *scan, struct span gap, 
     return name.start + name.length;
 }
 
+/* `3rd epoch`, `20-th step` and `loss of the 5 th epoch: 0.4` */
+static const char *take_ordinal(struct scan *scan, struct label label, struct value value)
+{
+    static const char *const endings[] = {"st ", "nd ", "rd ", "th "};
+    const char *ending = value.end + (*value.end == '-' || *value.end == ' ');
+    size_t i = 0;
+    while (i < COUNT_OF(endings) && !span_starts(rest_from(scan, ending), endings[i]))
+        i++;
+    if (i == COUNT_OF(endings) || *value.token != TOKEN_WHOLE)
+        return NULL;
+    struct span name = {ending + strlen("th "), 0};
+    while (is_letter(name.start[name.length]))
+        name.length++;
+    struct words words = words_of(name);
+    enum counter_kind kind = counter_named(&words);
+    if (kind == COUNTER_NONE || kind == COUNTER_RANK)
+        return NULL;
+    if (label.name.length > 0)
+        scan->subject = subject_of((struct span){label.name.start, (size_t)(value.token - label.name.start)});
+    pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    scan->draft->names_counter = true;
+    plan_offer_counter(scan->draft->plan, kind, (struct counter){slot_of(scan, value.token), NO_SLOT}, name);
+    return name.start + name.length;
+}
+
 /* `loss: 2.30 [6400/60000]` */
 static bool closes_line(const struct scan *scan, struct label label, struct value value)
 {
@@ -101,9 +126,10 @@ static bool take_unnamed_counter(struct scan *scan, struct label label, struct v
 
 const char *take_any_counter(struct scan *scan, struct span gap, struct label label, struct value value)
 {
-    if (take_counter(scan, label, value))
-        return value.end;
-    const char *end = take_counter_named_after(scan, gap, value);
+    const char *end = take_ordinal(scan, label, value);
+    if (end || take_counter(scan, label, value))
+        return end ? end : value.end;
+    end = take_counter_named_after(scan, gap, value);
     return end || !take_unnamed_counter(scan, label, value) ? end : value.end;
 }
 

@@ -208,7 +208,7 @@ static void settle_bare_times(struct plan *plan)
         struct field *field = &plan->fields[i];
         bool follows_time = i > 0 && field[-1].meaning.role == ROLE_STEP_TIME;
         bool precedes_time = i + 1 < plan->field_count && field[1].meaning.role == ROLE_STEP_TIME;
-        if (follows_time && strcmp(field->name, "DT") == 0)
+        if (follows_time && (strcmp(field->name, "DT") == 0 || strcmp(field->name, "io") == 0))
             field->meaning.role = ROLE_DATA_TIME;
         else if (strcasecmp(field->name, "data") == 0 && !follows_time && !precedes_time && !field->unit &&
                  field->bracket_slot == NO_SLOT)

@@ -274,8 +274,7 @@ struct reading *reading_of(struct reader *reader, struct span skeleton)
     reading->may_be_in_summary = span_has(skeleton, " = ");
     reading->opens_summary = span_has(skeleton, " metrics *****");
     reading->opens_recap = token_count == 0 && opens_recap(skeleton);
-    const char *times = strstr(skeleton.start, " [\x05<");
-    reading->joins_draws = times && strstr(times + 1, " [\x05<");
+    reading->joins_draws = joins_draws(skeleton);
     if (span_starts(skeleton, "File \""))
         return reading;
     if (token_count == 0 && !may_head_table(skeleton)) {

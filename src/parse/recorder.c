@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "parse/failures/quote.h"
-#include "parse/late_lines.h"
+#include "parse/leaning.h"
 #include "parse/track.h"
 
 enum {

@@ -3,6 +3,7 @@
 
 #include "formats/format.h"
 #include "parse/evaluations.h"
+#include "parse/leaning.h"
 #include "parse/prefix.h"
 #include "parse/track.h"
 
@@ -186,21 +187,6 @@ static void record_heading(struct recorder *recorder, const struct line *line, i
         track->at.step = (int64_t)tokens[plan->step.slot].value;
 }
 
-/* Trainers that print no step lean on a bar, which they draw just before the line. */
-static void adopt_bare_bar(struct track *track, const struct plan *plan, struct counts counts)
-{
-    bool is_own = plan->format->leans_on_bar;
-    if (!track->bare.is_drawn || track->bare.is_adopted || track->row->counts_steps ||
-        !(is_own || (isnan(counts.epoch) && track->bare.count < track->bare.total)))
-        return;
-    track->bare.is_adopted = track->row->counts_steps = true;
-    track->bare.counts_batches = is_own;
-    track->bare.stands_in = false;
-    track->at.step = (int64_t)track->bare.count;
-    track->at.progress = track->bare.count;
-    track->row->step_total = track->bare.total;
-}
-
 /* For a record that stands where the last of its kind stood: a second copy of it, or another rank's. */
 static bool is_repeat(struct recorder *recorder, struct track *track, const struct line *line,
                       const struct plan *plan, const struct token *tokens, struct counters *counters)
@@ -284,13 +270,8 @@ static void record_training(struct recorder *recorder, const struct line *line, 
         track->stepper = counters;
     track->logs_steps |= has_step && !plan->sums_up_epoch;
     struct where at = note_training(recorder, track, line, counters, counts);
-    if (!has_step && track->bare.counts_batches) {
-        /* Lines that come in bursts, from a buffer, say nothing of where the bar stood. */
-        track->bare.runs_ahead |= track->bare.last_leaned_on == (double)at.step && plan->format->leans_on_bar;
-        track->bare.last_leaned_on = (double)at.step;
-        track->bare.last_leaning_epoch = at.epoch;
-        at.step = track->bare.runs_ahead ? NO_STEP : at.step;
-    }
+    if (!has_step && track->bare.counts_batches)
+        lean_on_bar(track, plan, &at);
     if (has_step && !isnan(at.time) && !may_count_epochs(plan, counters) &&
         (!track->pacer || track->pacer == counters)) {
         track->pacer = counters;

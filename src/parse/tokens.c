@@ -84,9 +84,11 @@ static enum token_kind scan_cells(const char *start, struct token *token)
 /* `3D loss` and `2d_loss`, but not the days of `2d 4h`. */
 static bool names_dimensions(const char *p)
 {
-    return (*p == '2' || *p == '3') && to_lower(p[1]) == 'd' &&
-           (p[2] == '_' || (p[2] == ' ' && is_letter(p[3]) && p[1] == 'D') ||
-            strncasecmp(p + 2, " loss", 5) == 0);
+    if ((*p != '2' && *p != '3') || to_lower(p[1]) != 'd')
+        return false;
+    const char *next = p + 2 + strspn(p + 2, " \t");
+    return p[2] == '_' ||
+           (next > p + 2 && (p[1] == 'D' ? is_letter(*next) : strncasecmp(next, "loss", 4) == 0));
 }
 
 enum token_kind token_scan_rare(const char *p, char before, struct token *token)
@@ -121,7 +123,9 @@ static bool is_joined_count(const char *p, char before)
     if ((*p != '_' && *p != '-') || !is_digit(p[1]) || !strchr(" \t[(|", before))
         return false;
     const char *end = p + 1 + strspn(p + 1, "0123456789");
-    return (*end && strchr(" \t,:;]|", *end)) || (*end == '/' && is_digit(end[1]));
+    if (is_blank(*end))
+        return (unsigned char)end[strspn(end, " \t")] > ' ';
+    return (*end && strchr(",:;]|", *end)) || (*end == '/' && is_digit(end[1]));
 }
 
 /* The `@.5`, `@0.50:0.95` or `@[.5:.95]` of a score's name. */

@@ -55,11 +55,12 @@ class Structure(CommandTest):
             self.assertEqual(self.column(log, "epoch"), list("1122334455"))
 
     def test_draws_that_lost_their_carriage_returns_read_the_same(self):
-        log = "".join("      Epoch    GPU_mem   box_loss   cls_loss  Instances       Size\n"
-                      + "".join(f"\r        {epoch}/3      3.12G      1.{n}4      0.9{n}         44        640: "
-                                + bar(n)[1:] for n in range(1, 41)) + "\n" for epoch in (1, 2))
-        self.assertEqual(self.column(log, "metric").count("box_loss"), 80)
-        self.assertEqual(self.points(log.replace("\r", "")), self.points(log))
+        for draw in (lambda n: bar(n)[1:], lambda n: f"{n * 100 // 40}% ━━━─── {n}/40 9.5it/s 0.{n}s<3.1s"):
+            log = "".join("      Epoch    GPU_mem   box_loss   cls_loss  Instances       Size\n"
+                          + "".join(f"\r        {epoch}/3      3.12G      1.{n}4      0.9{n}         44        640: "
+                                    + draw(n) for n in range(1, 41)) + "\n" for epoch in (1, 2))
+            self.assertEqual(self.column(log, "metric").count("box_loss"), 80)
+            self.assertEqual(self.points(log.replace("\r", "")), self.points(log))
 
     def test_a_loss_beside_a_sign_of_reinforcement_learning_may_grow(self):
         for name, is_quiet in (("epsilon", True), ("avg_q", True), ("q_value", True), ("sparsity", False)):
@@ -70,6 +71,11 @@ class Structure(CommandTest):
     def test_a_few_seconds_of_arrivals_give_a_step_time(self):
         job = 'for i in $(seq 24); do echo "step $i loss: 0.$((9999 - i))"; sleep 0.3; done'
         self.assertIn("slow-iteration", self.trainvet("run", "--max-step-time", "0.1", "sh", "-c", job).stderr)
+
+    def test_digits_beside_a_name_read_the_same_without_the_shape_cache(self):
+        log = "".join(f"step 1 {name}{gap}loss: 0.4120\nepoch_2{gap}\nepoch_3\nIter-4{gap}loss: 0.3120\n"
+                      for name in ("5D", "3D", "13D", "2d", "4d") for gap in (" ", "  ", "\t"))
+        self.assertEqual(self.points(log), self.points(log, "--no-shape-cache"))
 
     def test_numbered_remarks_are_not_ranks(self):
         report = self.report("1108: steps 1200 (3 epochs)\n1227: the same with another seed\n" + steps(range(1, 9)))

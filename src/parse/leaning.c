@@ -1,6 +1,31 @@
-#include "parse/late_lines.h"
+#include "parse/leaning.h"
 
 #include <math.h>
+
+#include "formats/format.h"
+
+void adopt_bare_bar(struct track *track, const struct plan *plan, struct counts counts)
+{
+    bool is_own = plan->format->leans_on_bar;
+    if (!track->bare.is_drawn || track->bare.is_adopted || track->row->counts_steps ||
+        !(is_own || (isnan(counts.epoch) && track->bare.count < track->bare.total)))
+        return;
+    track->bare.is_adopted = track->row->counts_steps = true;
+    track->bare.counts_batches = is_own;
+    track->bare.stands_in = false;
+    track->at.step = (int64_t)track->bare.count;
+    track->at.progress = track->bare.count;
+    track->row->step_total = track->bare.total;
+}
+
+void lean_on_bar(struct track *track, const struct plan *plan, struct where *at)
+{
+    /* Lines that come in bursts, from a buffer, say nothing of where the bar stood. */
+    track->bare.runs_ahead |= track->bare.last_leaned_on == (double)at->step && plan->format->leans_on_bar;
+    track->bare.last_leaned_on = (double)at->step;
+    track->bare.last_leaning_epoch = at->epoch;
+    at->step = track->bare.runs_ahead ? NO_STEP : at->step;
+}
 
 static void move(struct where *at, double step)
 {
