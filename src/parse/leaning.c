@@ -68,7 +68,10 @@ void place_late_lines(struct track *track)
         if (!(first <= last))
             continue;
         double from = epoch > 0 ? fmin(first / epoch, 1) * step : 0;
-        spread(series, from, epoch > 0 ? fmin(last / epoch, 1) * step : step);
+        double to = epoch > 0 ? fmin(last / epoch, 1) * step : step;
+        if (from == 0 && series->phase == PHASE_TRAIN)
+            from = to / (double)series->count; /* the epoch was rounded down */
+        spread(series, from, to);
         track->row->first.progress = fmin(track->row->first.progress, from);
     }
 }

@@ -235,11 +235,13 @@ static void check_outcome(struct table *table, struct column *column, const stru
     }
 }
 
-/* Outside the long form a tag names no metric. A `name` is the run's, and may well be "test". */
-static bool is_label(const struct table *table, const struct column *column)
+static bool marks_evaluation(const struct table *table, const struct column *column, struct span cell)
 {
-    return column->kind == COLUMN_LABEL ||
-           (column->kind == COLUMN_LONG_NAME && !table->is_long && strcmp(column->name, "tag") == 0);
+    if (column->kind == COLUMN_PHASE)
+        return phase_of_cell(cell) == PHASE_EVAL;
+    /* Outside the long form a tag names no metric. A `name` is the run's, and may well be "test". */
+    bool is_tag = column->kind == COLUMN_LONG_NAME && !table->is_long && strcmp(column->name, "tag") == 0;
+    return (column->kind == COLUMN_LABEL || is_tag) && is_eval_label(cell);
 }
 
 void table_add_row(struct table *table, const char *format, enum phase phase, const struct cell *cells,
@@ -260,9 +262,7 @@ void table_add_row(struct table *table, const char *format, enum phase phase, co
             table->cells[count].present &= !take_time(table, kind, cell);
         else if ((kind == COLUMN_PLACE || kind == COLUMN_ODD_STEP) && !cell->present)
             table->cells[count] = count_before_slash(cell->printed);
-        else if (kind == COLUMN_PHASE && phase_of_cell(cell->printed) == PHASE_EVAL)
-            row.phase = PHASE_EVAL;
-        else if (is_label(table, &table->columns[i]) && is_eval_label(cell->printed))
+        else if (marks_evaluation(table, &table->columns[i], cell->printed))
             row.phase = PHASE_EVAL;
         else if (kind == COLUMN_LONG_NAME && !cell->present)
             long_name = cell->printed;
