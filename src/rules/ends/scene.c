@@ -128,7 +128,7 @@ static bool is_relaunched(const struct scene *scene, const struct event *event, 
 {
     const struct failure *failure = event->failure;
     double records = records_after(scene->lead, event);
-    if (failure->proof != PROOF_DEATH || records <= FEW_RECORDS)
+    if (!scene->lead || failure->proof != PROOF_DEATH || records <= FEW_RECORDS)
         return false;
     /* A buffer can fool the job's own clock and a time zone the scheduler's, so both must agree. */
     if (failure->flags & FAILURE_ZONELESS &&
