@@ -167,3 +167,5 @@ const char *role_name(enum role role);
 bool role_from_name(const char *name, enum role *role);
 const char *smoothing_name(enum smoothing smoothing);
 const char *phase_name(enum phase phase);
+/* The "loss" of "val_loss" and of "Train Loss"; `name` itself if its first word is no phase. */
+const char *name_without_phase(const char *name);

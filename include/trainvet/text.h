@@ -1,6 +1,8 @@
 /* Building text for people: a growing string, safe copies of log text, and readable numbers. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "trainvet/base.h"
 
 /* Starts zeroed. `data` is NULL until something is added, and NUL-terminated after. */
@@ -18,6 +20,8 @@ char *text_take(struct text *text);
 
 /* A copy that is valid UTF-8, has no control characters, and ends in "..." if cut at `limit` bytes. */
 char *clean_copy(struct span raw, size_t limit);
+/* The same of a formatted message, whose arguments may hold log text. */
+char *clean_message(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 /* A short string returned by value, for use as an argument: `printf("%s", show_value(x).text)`. */
 struct shown {

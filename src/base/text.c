@@ -1,7 +1,6 @@
 #include "trainvet/text.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +110,16 @@ char *clean_copy(struct span raw, size_t limit)
         i += length ? length : 1;
     }
     return text_take(&clean);
+}
+
+char *clean_message(const char *format, va_list arguments)
+{
+    enum {
+        LONGEST_MESSAGE = 1000
+    };
+    char message[2 * LONGEST_MESSAGE];
+    vsnprintf(message, sizeof message, format, arguments);
+    return clean_copy(span_of(message), LONGEST_MESSAGE);
 }
 
 struct shown show_value(double value)

@@ -26,12 +26,10 @@ static void write_marked(struct span lines)
 
 void say(const char *format, ...)
 {
-    char line[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    char *clean = clean_message(format, arguments);
     va_end(arguments);
-    char *clean = clean_copy(span_of(line), SIZE_MAX);
     write_marked(span_of(clean));
     free(clean);
 }

@@ -12,7 +12,6 @@
 enum {
     DEFAULT_WIDTH = 100,
     WIDEST = 1000,
-    LONGEST_COMPLAINT = 4096,
 };
 
 static bool wants_colour(const struct request *request, int descriptor)
@@ -60,12 +59,10 @@ struct report_style request_style(const struct request *request, int descriptor)
 
 int complain(const char *format, ...)
 {
-    char message[LONGEST_COMPLAINT];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    char *clean = clean_message(format, arguments);
     va_end(arguments);
-    char *clean = clean_copy(span_of(message), SIZE_MAX);
     fprintf(stderr, "trainvet: %s\n", clean);
     free(clean);
     return EXIT_TROUBLE;

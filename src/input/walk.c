@@ -88,7 +88,8 @@ static bool may_be_text(const char *path)
     struct reader *reader = reader_open(path, &error);
     if (reader)
         free(reader_close(reader).message);
-    return reader || !names_other_thing(error.message);
+    return reader || !span_starts(span_of(error.message), path) ||
+           !names_other_thing(error.message + strlen(path));
 }
 
 static bool holds_log(struct walk *walk, const char *path, enum name_kind kind)

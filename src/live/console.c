@@ -98,12 +98,10 @@ void console_message(struct console *console, struct span text)
 
 void console_say(struct console *console, const char *format, ...)
 {
-    char line[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    char *clean = clean_message(format, arguments);
     va_end(arguments);
-    char *clean = clean_copy(span_of(line), sizeof line);
     console_message(console, span_of(LIVE_MARK));
     text_printf(&console->messages, "%s\n", clean);
     free(clean);

@@ -7,22 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LONGEST_SENTENCE = 1000
-};
-
-static char *sentence(const char *format, va_list arguments)
-{
-    char buffer[2 * LONGEST_SENTENCE];
-    vsnprintf(buffer, sizeof buffer, format, arguments);
-    return clean_copy(span_of(buffer), LONGEST_SENTENCE);
-}
-
 void finding_note(struct finding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    APPEND(finding->notes, finding->note_count, sentence(format, arguments));
+    APPEND(finding->notes, finding->note_count, clean_message(format, arguments));
     va_end(arguments);
 }
 
@@ -30,7 +19,7 @@ void finding_help(struct finding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *help = sentence(format, arguments);
+    char *help = clean_message(format, arguments);
     va_end(arguments);
     free(finding->help);
     finding->help = help;
@@ -40,7 +29,7 @@ void finding_exhibit(struct finding *finding, const struct series *series, const
 {
     va_list arguments;
     va_start(arguments, format);
-    struct exhibit exhibit = {series, sentence(format, arguments)};
+    struct exhibit exhibit = {series, clean_message(format, arguments)};
     va_end(arguments);
     APPEND(finding->exhibits, finding->exhibit_count, exhibit);
 }

@@ -283,38 +283,3 @@ double bucket_level(const struct bucket *bucket)
     /* A huge spike leaves only rounding error of the other points in the sum. */
     return fmax(bucket->min, fmin(bucket->max, (bucket->sum - bucket->max - bucket->min) / (finite - 2)));
 }
-
-const char *role_name(enum role role)
-{
-    static const char *const names[ROLE_COUNT] = {
-        "other",     "loss",       "score",  "learning-rate", "step-time",
-        "data-time", "throughput", "memory", "gradient-norm", "loss-scale",
-    };
-    return names[role];
-}
-
-bool role_from_name(const char *name, enum role *role)
-{
-    for (enum role candidate = 0; candidate < ROLE_COUNT; candidate++) {
-        const char *known = role_name(candidate);
-        size_t i = 0;
-        while (name[i] && (to_lower(name[i]) == known[i] || (known[i] == '-' && strchr("_ ", name[i]))))
-            i++;
-        if (!name[i] && !known[i]) {
-            *role = candidate;
-            return true;
-        }
-    }
-    return false;
-}
-
-const char *smoothing_name(enum smoothing smoothing)
-{
-    static const char *const names[] = {"instant", "window", "epoch-mean", "run-mean", "peak"};
-    return names[smoothing];
-}
-
-const char *phase_name(enum phase phase)
-{
-    return phase == PHASE_EVAL ? "eval" : "train";
-}

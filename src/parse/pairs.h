@@ -1,5 +1,4 @@
-/* What the two halves of the scanner share: pairs.c takes metrics, pair_counters.c steps, epochs and ranks.
- */
+/* What the halves of the scanner share: pairs.c takes metrics, pair_counters.c steps and epochs. */
 #pragma once
 
 #include "parse/draft.h"

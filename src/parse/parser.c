@@ -93,6 +93,9 @@ static void count_lines(struct source *source)
 void source_close(struct source *source)
 {
     pipeline_drain(source->parser->pipeline);
+    /* An empty file still shows that its rank exists, and a silent rank may be the one that hung. */
+    if (source->recorder->track_count == 0 && source->prefixes.file_rank != NO_RANK)
+        recorder_track(source->recorder, source->prefixes.file_rank);
     interpreter_free(source->interpreter);
     count_lines(source);
     recorder_free(source->recorder);

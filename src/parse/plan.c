@@ -199,8 +199,7 @@ static void apply_format(const struct plan *plan, struct field *field, bool time
     }
 }
 
-/* A bare `data` is a time only beside another; in `loss 0.4 data 0.3 physics 0.1` it is a term of the loss.
- */
+/* A bare `data` is a time only beside another; in `loss 0.4 data 0.3 physics 0.1` it is a loss term. */
 static void settle_bare_times(struct plan *plan)
 {
     bool follows_loss = false;

@@ -63,18 +63,28 @@ static const char *strip_role(struct prefixes *prefixes, struct line *line, cons
     return is_rank ? skip_space(end + (STARTS(end, " ||") ? 3 : 0)) : end;
 }
 
-/* `[1,3]<stdout>:`, `[mpirun-node-123@1,3]<stderr>:` and horovodrun's `[3]<stdout>:` */
+static const char *skip_job_name(const char *p)
+{
+    while (is_word_byte(*p) || *p == '-' || *p == '@' || *p == '.')
+        p++;
+    return p;
+}
+
+/* `[1,3]<stdout>:`, `[mpirun-node-123@1,3]<stderr>:`, `[1,mpirank:3,algo-2]<stdout>:` and `[3]<stdout>:` */
 static const char *strip_mpi(struct prefixes *prefixes, struct line *line, const char *p)
 {
-    const char *comma = p + 1;
-    while (is_word_byte(*comma) || *comma == '-' || *comma == '@' || *comma == '.')
-        comma++;
-    comma = *comma == ',' ? comma : p;
-    const char *end = skip_digits(comma + 1);
-    if (end == comma + 1 || !(STARTS(end, "]<stdout>:") || STARTS(end, "]<stderr>:")))
+    const char *comma = skip_job_name(p + 1);
+    const char *digits = *comma == ',' ? comma + 1 : p + 1;
+    bool has_host = STARTS(digits, "mpirank:");
+    digits += has_host ? strlen("mpirank:") : 0;
+    const char *end = skip_digits(digits);
+    if (end == digits)
+        return NULL;
+    end = has_host && *end == ',' ? skip_job_name(end + 1) : end;
+    if (!(STARTS(end, "]<stdout>:") || STARTS(end, "]<stderr>:")))
         return NULL;
     int rank;
-    read_rank(prefixes, comma + 1, &rank);
+    read_rank(prefixes, digits, &rank);
     offer_rank(line, rank, RANK_FROM_GLOBAL);
     return end + strlen("]<stdout>:");
 }

@@ -209,8 +209,7 @@ static size_t read_record(struct reader *reader, struct reading *reading, struct
     return draft->length;
 }
 
-/* `[titan] 2025-05-01 10:00:00` and `INFO 05/01 10:00:00`. The stamp is struck out, so it yields no counter.
- */
+/* `[titan] 2025-05-01 10:00:00` and `INFO 05/01 10:00:00`. Struck out, it yields no counter. */
 static int find_late_timestamp(char *text, const int *slots)
 {
     enum {

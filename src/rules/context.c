@@ -5,10 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    LONGEST_MESSAGE = 1000
-};
-
 double threshold(const struct rule_context *context, const struct threshold *which)
 {
     const struct judge_options *options = context->options;
@@ -21,16 +17,15 @@ double threshold(const struct rule_context *context, const struct threshold *whi
 struct finding *report(struct rule_context *context, const struct where *where, const char *format, ...)
 {
     const struct where nowhere = {.time = NAN, .epoch = NAN, .step = NO_STEP};
-    char message[2 * LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    char *message = clean_message(format, arguments);
     va_end(arguments);
 
     struct finding *finding = xcalloc(1, sizeof *finding);
     *finding = (struct finding){.rule = context->rule->name,
                                 .severity = context->rule->severity,
-                                .message = clean_copy(span_of(message), LONGEST_MESSAGE),
+                                .message = message,
                                 .launch = context->launch->number,
                                 .rank = NO_RANK,
                                 .where = where ? *where : nowhere,

@@ -16,8 +16,7 @@ struct trend {
 };
 struct trend trend_of(const double *values, size_t count);
 
-/* The change point: where the values went above `line` for good, exceptions aside; `count` if they did not.
- */
+/* The change point: where the values went above `line` for good, exceptions aside; else `count`. */
 size_t crossing_of(const double *values, size_t count, double line);
 
 /* The levels of `blocks` equal stretches, written to `levels`. Needs 0 < blocks <= count. */

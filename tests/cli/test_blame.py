@@ -1,13 +1,17 @@
 """Whose failure it is."""
 import re
 
-from crashes import (CUDA_ERROR, LOOP, OOM, PEER_CLOSED, REMOTE_ERROR, SAVE, TOP, ZERO, EndingTest, frames, nccl,
-                     steps, tagged, torchrun, traceback, watchdog)
+from crashes import (CUDA_ERROR, GLOO_TIMEOUT, LOOP, OOM, PEER_CLOSED, REMOTE_ERROR, SAVE, TOP, ZERO, EndingTest,
+                     frames, nccl, steps, tagged, torchrun, traceback, watchdog)
 
 
 class Ranks(EndingTest):
     def test_the_silent_rank_of_a_timeout(self):
         self.assert_ends(steps() + "".join(map(watchdog, (0, 1, 3))) + torchrun(0, -6), "collective-timeout", rank=2)
+
+    def test_the_silent_rank_has_an_empty_file(self):
+        files = {f"attempt_0/{rank}/stderr.log": steps() + traceback(GLOO_TIMEOUT) for rank in range(3)}
+        self.assert_ends({**files, "attempt_0/3/stderr.log": ""}, "collective-timeout", rank=3)
 
     def test_the_other_of_two_ranks(self):
         for waiting in (0, 1):

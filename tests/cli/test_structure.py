@@ -8,6 +8,7 @@ PREFIXES = {
     "[1,{rank}]<stdout>:": True, "[{rank}]<stdout>:": True, "[rank={rank}] || ": True,
     "2024-05-01T10:00:00.1234567Z node2: [rank{rank}]: ": True, "[pod/job-0/main] [default{rank}]:": True,
     "    [default{rank}]:": True, "  [1,{rank}]<stderr>:": True, "Mon Mar  1 10:00:00 2021[{rank}]<stderr>:": True,
+    "[1,mpirank:{rank},algo-2]<stdout>:": True,
     "node{rank}: ": False, "(Worker pid=8{rank}, ip=10.0.0.2) ": False, "trainer-{rank}  | ": False,
     "2024-05-01T10:00:00.123456789Z stdout F ": False,
 }

@@ -19,8 +19,7 @@ struct row_clock {
     enum date_order order;
 };
 
-/* Reads "2024-05-01 10:00:00.5", the like with another kind of date, or either half. True for a time of day.
- */
+/* Reads "2024-05-01 10:00:00.5", another kind of date, or either half. True for a time of day. */
 bool row_clock_read(struct row_clock *clock, struct span text);
 /* A spreadsheet's days since 1899 as seconds since 1970, to the millisecond. */
 double spreadsheet_seconds(double days);

@@ -28,6 +28,5 @@ enum column_kind column_kind_of(const char *name);
 bool is_blank_cell(struct span cell);
 /* The phase that a cell of a COLUMN_PHASE names. */
 enum phase phase_of_cell(struct span cell);
-/* Stricter, for a cell that may hold any name: `eval` and `val_epoch_end`, but not `value` or `test-run-3`.
- */
+/* Stricter, for a cell of any name: `eval` and `val_epoch_end`, but not `value` or `test-run-3`. */
 bool is_eval_label(struct span cell);

@@ -7,8 +7,7 @@
 /* The commonest of comma, semicolon and tab outside quotes; a comma if there is none. */
 char guess_delimiter(struct span line);
 
-/* Fills `names` if every cell of `row` could name a column. `path` names the curve in a TensorBoard export.
- */
+/* Fills `names` if every cell of `row` could name a column. `path` names TensorBoard's curve. */
 bool read_header(const struct csv_row *row, const char *path, struct names *names);
 
 /* Whether a name speaks of steps, losses or scores. */

@@ -167,8 +167,7 @@ static bool adapt_mmcv(struct json_records *records)
     return iter >= 0;
 }
 
-/* scalars.json marks an evaluation only by its lack of a rate. If there are epochs, its `step` is the epoch.
- */
+/* scalars.json marks an evaluation only by its lack of a rate. With epochs, its `step` is the epoch. */
 static enum phase adapt_mmengine(struct json_records *records)
 {
     const struct table *table = records->table;
@@ -194,8 +193,7 @@ static void add_row(struct json_records *records, bool in_history)
     records->has_rows = true;
 }
 
-/* The history's closing summary is no step. The parser gets it as the console showed it, to see the finish.
- */
+/* The history's closing summary is no step. The parser gets it as console text, to see the finish. */
 static bool carry_summary(struct json_records *records, const cJSON *record)
 {
     const char *runtime = string_at(record, "train_runtime");

@@ -1,5 +1,4 @@
-/* Rows of named cells, from CSV or JSON, to the parser: finds their phase and time, and folds the long form.
- */
+/* Rows of named cells, from CSV or JSON: finds their phase and time, and folds the long form. */
 #pragma once
 
 #include <string.h>

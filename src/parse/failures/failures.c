@@ -74,7 +74,7 @@ static bool read_summary(struct stream *stream, struct span text)
     }
     if (!stream || !stream->in_summary || !colon)
         return false;
-    struct span key = trimmed((struct span){text.start, (size_t)(colon - text.start)});
+    struct span key = span_trimmed((struct span){text.start, (size_t)(colon - text.start)});
     if (span_is(key, "host")) {
         free(stream->entry_host);
         stream->entry_host = quotable(rest_from(text, colon + 1), LONGEST_HOST);
@@ -83,8 +83,7 @@ static bool read_summary(struct stream *stream, struct span text)
            span_is(key, "traceback");
 }
 
-/* "2: [allreduce.conv1, ...]". The raw line is read, since the number may have been taken for srun's label.
- */
+/* "2: [allreduce.conv1, ...]". The raw line is read, since the number may pass for srun's label. */
 static bool read_missing_rank(struct failure_reader *reader, const struct line *line)
 {
     if (reader->missing_at == 0 || line->number != reader->missing_at + 1)
@@ -172,7 +171,7 @@ static bool completes(const struct stream *stream, const struct failure *failure
 static void take_message(struct failure_reader *reader, struct stream *stream, const struct line *line,
                          struct failure *failure)
 {
-    struct span text = trimmed(line->text);
+    struct span text = span_trimmed(line->text);
     if (completes(stream, failure)) {
         stream->open_ended = text.start[text.length - 1] == ':';
         take_meaning(reader, stream->last, failure, line);
@@ -271,7 +270,7 @@ static bool read_line(struct failure_reader *reader, const struct line *line, st
 
 static bool read_piece(struct failure_reader *reader, const struct line *piece)
 {
-    struct span text = trimmed(piece->text);
+    struct span text = span_trimmed(piece->text);
     if (text.length == 0)
         return false;
     bool claimed = read_line(reader, piece, text);
@@ -291,9 +290,9 @@ struct failure_verdict failure_reader_line(struct failure_reader *reader, const 
     struct span rest = first_piece(line, &piece);
     bool claimed = read_piece(reader, &piece);
     while (rest.length > 0) {
-        claimed |= trimmed(piece.text).length == 0;
+        claimed |= span_trimmed(piece.text).length == 0;
         rest = next_piece(rest, &piece);
-        claimed &= read_piece(reader, &piece) || trimmed(piece.text).length == 0;
+        claimed &= read_piece(reader, &piece) || span_trimmed(piece.text).length == 0;
     }
     if (claimed && reader->latest && line->number - reader->latest->last_line <= NEIGHBOURING_LINES)
         reader->latest->last_line = line->number;

@@ -79,7 +79,7 @@ static bool lies_dead(const struct failure_reader *reader, const struct line *li
 static bool repeats_opening(struct failure_reader *reader, const struct line *line)
 {
     struct launch_watch *watch = &reader->watch;
-    struct span text = trimmed(line->text);
+    struct span text = span_trimmed(line->text);
     bool is_early = watch->lines_seen < OPENING_SEARCH;
     watch->lines_seen += is_early;
     if (text.length < SHORTEST_OPENING || !(is_early || watch->died) || span_has(text, "%|") ||
@@ -141,7 +141,8 @@ void read_marks(struct failure_reader *reader, const struct line *line, bool has
         reader->latest->lines_to_step++;
     struct signature_match match = {0};
     const struct mark_row *row =
-        has_keyword && signature_next(reader->tables->marks, trimmed(line->text), &match) ? match.row : NULL;
+        has_keyword && signature_next(reader->tables->marks, span_trimmed(line->text), &match) ? match.row
+                                                                                               : NULL;
     if (row && row->mark == MARK_FINISH) {
         add_mark(reader, line, EVENT_FINISH, NAN);
         return;

@@ -64,14 +64,6 @@ struct span rest_from(struct span text, const char *start)
     return (struct span){start, text.length - (size_t)(start - text.start)};
 }
 
-struct span trimmed(struct span text)
-{
-    text = rest_from(text, text.start + indent_of(text));
-    while (text.length > 0 && (text.start[text.length - 1] == ' ' || text.start[text.length - 1] == '\t'))
-        text.length--;
-    return text;
-}
-
 struct span find_header(struct span text)
 {
     static const char words[] = "Traceback (most recent call last)";

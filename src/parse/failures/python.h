@@ -34,6 +34,5 @@ size_t indent_of(struct span text);
 /* The part of `text` from `start`, which lies within it. */
 struct span rest_from(struct span text, const char *start);
 /* Without outer spaces and tabs. */
-struct span trimmed(struct span text);
 /* The same for a class that other ranks' text may touch on both sides. */
 bool find_torn_exception(struct python *python, struct span text, struct raised *raised);

@@ -34,7 +34,7 @@ void read_torn(struct failure_reader *reader, const struct line *line)
         return;
     if (read)
         read->flags |= FAILURE_TORN;
-    struct span text = trimmed(line->text);
+    struct span text = span_trimmed(line->text);
     struct raised raised;
     struct failure *missed = NULL;
     if (find_torn_exception(&reader->tables->python, text, &raised) && !accounts_for(read, raised.name))

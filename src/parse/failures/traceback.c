@@ -158,7 +158,7 @@ static void read_box_row(struct python *python, struct traceback *traceback, con
     struct span inside = rest_from(text, text.start + strlen("│"));
     if (inside.length >= strlen("│"))
         inside.length -= strlen("│");
-    inside = trimmed(inside);
+    inside = span_trimmed(inside);
     struct text *wrapped = &traceback->wrapped;
     if (inside.length == 0 || wrapped->length > LONGEST_PIECE)
         wrapped->length = 0;
@@ -247,7 +247,7 @@ void abandon_traceback(struct failure_reader *reader, struct stream *stream)
 /* An exception group's members are printed behind "  | ". */
 static struct span without_gutter(struct span text)
 {
-    struct span inner = trimmed(text);
+    struct span inner = span_trimmed(text);
     return span_starts(inner, "| ") && inner.start > text.start ? rest_from(text, inner.start + 2) : text;
 }
 
@@ -260,7 +260,7 @@ static bool read_frames(struct failure_reader *reader, struct stream *stream, co
     size_t indent = indent_of(text);
     struct frame frame;
     bool found = false;
-    text = trimmed(text);
+    text = span_trimmed(text);
     while (traceback->wrapped.length == 0 && find_frame(python, text, &frame)) {
         if (stream->dumping) {
             add_dumped_frame(python, stream->last, &frame);

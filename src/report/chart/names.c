@@ -4,20 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* The name without a first word that only gives the phase: "loss" of "val_loss" and of "Train Loss". */
-static const char *quantity_of(const char *name)
-{
-    static const char *const words[] = {"training", "train", "validation", "valid",
-                                        "val",      "eval",  "test",       "dev"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        size_t length = strlen(words[i]);
-        if (to_lower(name[0]) == words[i][0] && strncasecmp(name, words[i], length) == 0 && name[length] &&
-            strchr(" _/.-", name[length]))
-            return name + length + 1;
-    }
-    return name;
-}
-
 static bool is_timed_by_us(const struct series *series)
 {
     return series->origin == ORIGIN_BAR || series->origin == ORIGIN_CLOCK;
@@ -28,7 +14,7 @@ char *metric_title(const struct series *series)
     if (is_timed_by_us(series))
         return xsprintf("%stime per step, by the %s", series->phase == PHASE_EVAL ? "eval " : "",
                         series->origin == ORIGIN_BAR ? "progress bar" : "timestamps");
-    bool says_phase = series->phase == PHASE_TRAIN || quantity_of(series->name) != series->name ||
+    bool says_phase = series->phase == PHASE_TRAIN || name_without_phase(series->name) != series->name ||
                       strcasestr(series->name, "val");
     return xsprintf("%s%s%s", says_phase ? "" : "eval ", series->name,
                     series->origin == ORIGIN_BRACKET ? ", epoch mean" : "");
@@ -75,7 +61,7 @@ int compare_quantities(const struct series *a, const struct series *b)
     if (order == 0)
         order = (int)a->origin - (int)b->origin;
     if (order == 0)
-        order = strcasecmp(quantity_of(a->name), quantity_of(b->name));
+        order = strcasecmp(name_without_phase(a->name), name_without_phase(b->name));
     if (order == 0)
         order = strcmp(a->unit ? a->unit : "", b->unit ? b->unit : "");
     return order;

@@ -10,17 +10,7 @@ enum {
     NEAREST_NAMES = 5
 };
 
-/* `eval:loss` also means `val_loss` or `eval/loss`, where the phase is part of the printed name. */
-static bool is_name_after_phase(const char *printed, const char *name)
-{
-    static const char *const phases[] = {"train", "training", "eval", "val", "valid", "validation", "test"};
-    size_t length = strcspn(printed, "_/ -.");
-    for (size_t i = 0; printed[length] && i < COUNT_OF(phases); i++)
-        if (strlen(phases[i]) == length && strncasecmp(printed, phases[i], length) == 0)
-            return strcmp(printed + length + 1, name) == 0;
-    return false;
-}
-
+/* Unless `exactly`, `eval:loss` also means `val_loss` or `eval/loss`. */
 static struct subjects collect(const struct requirement *requirement, const struct launch *launch,
                                bool exactly)
 {
@@ -31,7 +21,7 @@ static struct subjects collect(const struct requirement *requirement, const stru
             (requirement->has_phase && series->phase != requirement->phase))
             continue;
         if (exactly ? strcmp(series->name, requirement->metric) == 0
-                    : is_name_after_phase(series->name, requirement->metric))
+                    : strcmp(name_without_phase(series->name), requirement->metric) == 0)
             APPEND(subjects.series, subjects.count, series);
     }
     return subjects;

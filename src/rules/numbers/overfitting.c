@@ -67,8 +67,7 @@ static bool falls_since_the_rise(const struct curve *curve, const struct rise *r
            trend_of(curve->values + curve->count - later, later).agreement <= -2 * steady;
 }
 
-/* Whether the score at the lowest loss was under half of what came later, so that the model was no use yet.
- */
+/* Whether the score at the lowest loss was under half of what came later, so the model was no use yet. */
 static bool was_untrained(const struct launch *launch, const struct where *turn)
 {
     const struct series *score = launch_series_of(launch, ROLE_SCORE, PHASE_EVAL);
