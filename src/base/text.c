@@ -24,12 +24,15 @@ void text_add(struct text *text, const char *bytes, size_t length)
 
 void text_printf(struct text *text, const char *format, ...)
 {
+    char piece[256]; /* most fit, and are formatted only once */
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(piece, sizeof piece, format, arguments);
     va_end(arguments);
-    if (length < 0)
+    if (length < (int)sizeof piece) {
+        text_add(text, piece, length > 0 ? (size_t)length : 0);
         return;
+    }
     reserve(text, (size_t)length);
     va_start(arguments, format);
     vsnprintf(text->data + text->length, (size_t)length + 1, format, arguments);

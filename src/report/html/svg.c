@@ -23,10 +23,15 @@ static double across(const struct chart *chart, double x)
     return scale_position(chart->x, x);
 }
 
+static int in_box(double share)
+{
+    return (int)lrint(BOX * share);
+}
+
 static void add_point(struct text *page, const char *before, const struct chart *chart, struct scale y,
                       double x, double value)
 {
-    html(page, "%s%.0f %.0f", before, BOX * across(chart, x), BOX * (1 - scale_position(y, value)));
+    html(page, "%s%d %d", before, in_box(across(chart, x)), in_box(1 - scale_position(y, value)));
 }
 
 /* The end of the stroke that begins at dot `first`. */
@@ -124,8 +129,8 @@ static void add_non_finite(struct text *page, const struct chart *chart)
     for (size_t i = 0; i < chart->line_count; i++) {
         double from, until;
         for (size_t next = 0; next_non_finite(&chart->lines[i], &next, &from, &until);)
-            html(page, "<path d=\"M%.0f 0V%dH%.0fV0z\"/>", BOX * across(chart, from), BOX,
-                 BOX * across(chart, until));
+            html(page, "<path d=\"M%d 0V%dH%dV0z\"/>", in_box(across(chart, from)), BOX,
+                 in_box(across(chart, until)));
     }
     html(page, "</g></svg>");
 }
@@ -155,7 +160,7 @@ static void add_readings(struct text *page, const struct chart *chart, const str
     for (size_t i = 0; i < line->dot_count; i++) {
         const struct dot *dot = &line->dots[i];
         double x = chart->axis == AXIS_EPOCH ? round(dot->x * 1000) / 1000 : round(dot->x);
-        html(page, "%s%.0f,%.10g,", i ? " " : "", BOX * across(chart, dot->x), x);
+        html(page, "%s%d,%.10g,", i ? " " : "", in_box(across(chart, dot->x)), x);
         if (!isnan(dot->value))
             html(page, dot->count == 1 || dot->extreme ? "%.7g" : "%.4g", dot->value);
         if (dot->count > 1 && !isnan(dot->value))
