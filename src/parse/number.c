@@ -58,17 +58,18 @@ double number_round(uint64_t digits, int digit_count, int exponent, struct span 
 
 bool number_parse(struct span text, double *value)
 {
-    char padded[64] = {0};
-    if (text.length == 0 || text.length >= LONGEST_NUMBER || memchr(text.start, ',', text.length))
+    char closed[LONGEST_NUMBER];
+    if (text.length == 0 || text.length >= sizeof closed)
         return false;
-    bool negative = text.start[0] == '-';
-    if (text.length < sizeof padded) {
-        memcpy(padded, text.start, text.length);
-        struct number number;
-        if (is_digit(padded[negative]) && number_scan(padded + negative, &number) == padded + text.length) {
-            *value = negative ? -number.value : number.value;
-            return true;
-        }
+    for (size_t i = 0; i < text.length; i++)
+        if ((closed[i] = text.start[i]) == ',')
+            return false;
+    closed[text.length] = '\0';
+    bool negative = closed[0] == '-';
+    struct number number;
+    if (is_digit(closed[negative]) && number_scan(closed + negative, &number) == closed + text.length) {
+        *value = negative ? -number.value : number.value;
+        return true;
     }
     size_t used;
     *value = by_strtod(text, &used);
