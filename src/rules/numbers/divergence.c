@@ -146,7 +146,7 @@ static void report_rise(struct rule_context *context, const struct curve *curve,
     else if (risen->count > 1)
         finding_note(finding, "%zu other losses rose with it", risen->count - 1);
     if (rise->fall > learnt && fabs(rise_undoes(rise) - 1) < 0.2)
-        finding_note(finding, "that is where it began, so what the model had learnt is lost");
+        finding_note(finding, "it is back at its starting level, so what the model had learnt is lost");
     finding_number(finding, "from", rise->low);
     finding_number(finding, "to", rise->now);
     note_onset(context, finding);
