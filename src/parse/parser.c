@@ -175,8 +175,13 @@ struct layout *source_layout(struct source *source, const char *format, const ch
 void source_row(struct source *source, struct layout *layout, const struct cell *cells, uint32_t line)
 {
     int rank = source->prefixes.file_rank;
-    struct line row = {
-        .number = line, .time = source->arrival, .rank = rank, .local_rank = rank, .task = NO_RANK};
+    struct line row = {.raw = span_of(""),
+                       .text = span_of(""),
+                       .number = line,
+                       .time = source->arrival,
+                       .rank = rank,
+                       .local_rank = rank,
+                       .task = NO_RANK};
     pipeline_drain(source->parser->pipeline);
     layout_record(layout, source->recorder, row, cells);
 }

@@ -10,7 +10,7 @@ import termios
 import time
 
 import samples
-from live_support import PUPPET, REPORT, LiveTest, Stream, is_alive, nans, stat_of, steps, wait_until
+from live_support import DEADLINE, PUPPET, REPORT, LiveTest, Stream, is_alive, nans, stat_of, steps, wait_until
 from support import TRAINVET
 
 
@@ -164,6 +164,8 @@ class Terminal(LiveTest):
     def start_on_terminal(self, *command, **streams):
         self.keyboard, terminal = pty.openpty()
         self.addCleanup(os.close, self.keyboard)
+        # A reader that outlived its test would read the next test's terminal, which gets the same descriptor.
+        self.addCleanup(lambda: self.screen.reader.join(DEADLINE))
         termios.tcsetwinsize(terminal, (30, 111))
         run = self.start("run", "--", *command, prepare=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
                          **{"stdin": terminal, "stdout": terminal, "stderr": terminal, **streams})
