@@ -6,7 +6,7 @@ from support import CommandTest
 LIB = "/opt/env/lib/python3.10/site-packages"
 TOP = ("train.py", 90, "<module>", "main()")
 LOOP = ("train.py", 61, "main", "loss = model(batch)")
-HEAD = ("/work/net/head.py", 17, "forward", "return total / count")
+HEAD = ("/code/net/head.py", 17, "forward", "return total / count")
 TORCH = (f"{LIB}/torch/nn/modules/module.py", 1501, "_call_impl", "return forward_call(*args, **kwargs)")
 THREAD = ("/usr/lib/python3.10/threading.py", 1016, "_bootstrap_inner", "self.run()")
 PROCESS = ("/usr/lib/python3.10/multiprocessing/process.py", 314, "_bootstrap", "self.run()")

@@ -184,7 +184,7 @@ class Causes(EndingTest):
                         "Traceback of TorchScript (most recent call last):\n"):
             with self.subTest(wrapper):
                 self.assert_ends(steps() + traceback(wrapper + frames(HEAD) + OOM, [TOP]), "out-of-memory",
-                                 at="/work/net/head.py:17")
+                                 at="/code/net/head.py:17")
 
     def test_steps_after_the_last_word_are_a_new_start(self):
         self.assert_survives(traceback(ZERO, rank=1) + torchrun(1, stopped=1) + steps())
@@ -194,7 +194,7 @@ class Causes(EndingTest):
     def test_an_old_loader_raises_its_workers_traceback_as_a_message(self):
         loader = (f"{LIB}/torch/utils/data/dataloader.py", 650, "_process_next_batch", "raise batch.exc_type(text)")
         self.assert_ends(traceback("ZeroDivisionError: " + traceback(ZERO, [HEAD]), (TOP, loader)), "zero-division",
-                         at="/work/net/head.py:17")
+                         at="/code/net/head.py:17")
 
     def test_library_code_outside_site_packages(self):
         for path in ("/src/pytorch/torch/serialization.py", "build/bdist.linux-x86_64/egg/apex/amp.py",
@@ -208,7 +208,7 @@ class Causes(EndingTest):
         for whole, rule in ((OOM, "out-of-memory"), (GLOO_TIMEOUT, "collective-timeout")):
             name, message = whole.split(":", 1)
             with self.subTest(rule):
-                self.assert_ends(f"{steps()}{both}{name}\n{whole}\n:{message}\n", rule, at="/work/net/head.py:17")
+                self.assert_ends(f"{steps()}{both}{name}\n{whole}\n:{message}\n", rule, at="/code/net/head.py:17")
 
     def test_the_script_around_the_launcher_raises_too(self):
         wrapper = traceback("RuntimeError: the training failed", [TOP])

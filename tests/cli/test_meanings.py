@@ -132,7 +132,7 @@ class Meanings(EndingTest):
             for message in messages:
                 name = message.split(":")[0].split(".")[-1]
                 with self.subTest(message):
-                    self.assert_ends(steps() + traceback(message), rule, exception=name, at="/work/net/head.py:17")
+                    self.assert_ends(steps() + traceback(message), rule, exception=name, at="/code/net/head.py:17")
                     self.assert_ends(steps() + traceback(message, rank=1) + torchrun(1, stopped=3), rule,
                                      exception=name)
 

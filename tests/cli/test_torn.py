@@ -38,6 +38,6 @@ class Torn(EndingTest):
                     self.assert_ends(steps() + log + torchrun(0, stopped=len(victims)), rule, rank=None)
 
     def test_a_class_in_a_line_of_source_is_no_exception(self):
-        guard = ("/work/net/sync.py", 9, "wait", "except (ZeroDivisionError, KeyError): raise ValueError(text)")
+        guard = ("/code/net/sync.py", 9, "wait", "except (ZeroDivisionError, KeyError): raise ValueError(text)")
         log = "".join(a + b for a, b in zip(*["".join(writes(GLOO_TIMEOUT, (TOP, guard))).splitlines(True)] * 2))
         self.assert_ends(steps() + log, "collective-timeout")

@@ -2,8 +2,8 @@
 from crashes import (BECAUSE, DURING, HEAD, LIB, LOOP, OOM, PROCESS, THREAD, TOP, TORCH, ZERO, EndingTest, frames,
                      steps, tagged, torchrun, traceback)
 
-AT = "/work/net/head.py:17"
-DATA = ("/work/data.py", 33, "__getitem__", "return self.rows[index]")
+AT = "/code/net/head.py:17"
+DATA = ("/code/data.py", 33, "__getitem__", "return self.rows[index]")
 
 
 class Layouts(EndingTest):
@@ -54,9 +54,9 @@ class Layouts(EndingTest):
 
     def test_rich(self):
         self.assert_read("╭─────── Traceback (most recent call last) ───────╮\n"
-                         "│ /work/train.py:90 in <module>                   │\n"
+                         "│ /code/train.py:90 in <module>                   │\n"
                          "│ ❱  90 │   main()                                │\n"
-                         "│ /work/net/head.py:17 in forward                 │\n"
+                         "│ /code/net/head.py:17 in forward                 │\n"
                          "│    16 │   count = len(rows)                     │\n"
                          "│ ❱  17 │   return total / count                  │\n"
                          f"╰─────────────────────────────────────────────────╯\n{ZERO}\n")
@@ -64,7 +64,7 @@ class Layouts(EndingTest):
     def test_ipython(self):
         self.assert_read(f"{'-' * 70}\nZeroDivisionError            Traceback (most recent call last)\n"
                          "Cell In[4], line 2\n      1 model = build()\n----> 2 fit(model)\n\n"
-                         "File /work/net/head.py:17, in Head.forward(self, x)\n     16 count = len(rows)\n"
+                         "File /code/net/head.py:17, in Head.forward(self, x)\n     16 count = len(rows)\n"
                          f"---> 17 return total / count\n\n{ZERO}\n")
 
     def test_windows_paths(self):
@@ -92,8 +92,8 @@ class Layouts(EndingTest):
 
     def test_faulthandler(self):
         dump = ("Fatal Python error: Segmentation fault\n\nThread 0x00007f01 (most recent call first):\n"
-                '  File "/work/monitor.py", line 8 in poll\n\nCurrent thread 0x00007f02 (most recent call first):\n'
-                f'  File "{LIB}/torch/_ops.py", line 5 in __call__\n  File "/work/net/head.py", line 17 in forward\n'
+                '  File "/code/monitor.py", line 8 in poll\n\nCurrent thread 0x00007f02 (most recent call first):\n'
+                f'  File "{LIB}/torch/_ops.py", line 5 in __call__\n  File "/code/net/head.py", line 17 in forward\n'
                 '  File "train.py", line 90 in <module>\n')
         self.assert_ends(steps() + dump, "crash", at=AT)
 
@@ -108,7 +108,7 @@ class Wrappers(EndingTest):
     def test_data_loader(self):
         log = traceback("KeyError: Caught KeyError in DataLoader worker process 3.", (TOP, LOOP))
         log += "Original " + traceback("KeyError: 'label'", (TORCH, DATA))
-        self.assert_ends(steps() + tagged("[rank1]: ", log), "crash", exception="KeyError", at="/work/data.py:33",
+        self.assert_ends(steps() + tagged("[rank1]: ", log), "crash", exception="KeyError", at="/code/data.py:33",
                          rank=1)
 
     def test_spawn(self):
@@ -179,7 +179,7 @@ class Wrappers(EndingTest):
         log = ("Exception in thread Thread-2:\n" + traceback("KeyError: 'label'", (THREAD, DATA))
                + traceback("SystemError: (Fatal) Blocking queue is killed because the data reader raises an exception.",
                            (TOP, LOOP)))
-        self.assert_ends(steps() + log, "crash", exception="KeyError", at="/work/data.py:33")
+        self.assert_ends(steps() + log, "crash", exception="KeyError", at="/code/data.py:33")
 
 
 class Harmless(EndingTest):
