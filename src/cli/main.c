@@ -40,11 +40,16 @@ static const struct command *implied_command(const struct command_line *line)
     return command_named(input_is_piped() && line->argument_count == 0 ? "pipe" : "check");
 }
 
+static bool relays_piped_job(const struct command *command)
+{
+    return command == command_named("pipe") && input_is_piped();
+}
+
 /* The value of a mistyped option arrives as an argument, so only one that names an input counts. */
 static bool may_follow_job(const struct command_line *line)
 {
     if (line->command)
-        return line->command == command_named("pipe") && input_is_piped();
+        return relays_piped_job(line->command);
     for (size_t i = 0; i < line->argument_count; i++)
         if (strcmp(line->arguments[i], "-") == 0 || access(line->arguments[i], F_OK) == 0)
             return false;
@@ -119,8 +124,7 @@ static int run_command(struct command_line *line)
     choices_start(&choices, command);
     bool ready = check_arguments(line, command, &error) && read_config(line, &choices, &error) &&
                  command_line_apply(line, &choices, &error) && read_baseline(&choices, &error);
-    bool follows_job = command == command_named("pipe") && input_is_piped();
-    int status = ready ? command->run(&choices.request) : give_up(&error, follows_job);
+    int status = ready ? command->run(&choices.request) : give_up(&error, relays_piped_job(command));
     if (status == EXIT_FINDINGS && choices.request.exit_zero)
         status = EXIT_CLEAN;
     choices_free(&choices);

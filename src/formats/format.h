@@ -59,6 +59,12 @@ struct format {
 
 extern const struct format generic_format, pattern_format;
 
+/* False for lines that anybody may have printed. */
+static inline bool is_framework(const struct format *format)
+{
+    return format != &generic_format && !format->only_a_prefix;
+}
+
 /* In the order in which they are tried, then NULL. */
 const struct format *format_at(size_t index);
 /* The generic format if there is none of that name. */

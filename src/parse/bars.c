@@ -84,8 +84,9 @@ size_t first_draw_length(struct span text)
         if (after_clock > p + strlen("00:00") && after_clock < end && *after_clock == '<')
             return (size_t)(postfix_end(after_clock, end) - text.start);
         /* Nothing closes a bar of Ultralytics, but the next row is indented. */
-        const char *indent =
-            *p == '%' && p[1] == ' ' && p[2] == '\xe2' ? memmem(p, (size_t)(end - p), "  ", 2) : NULL;
+        const char *indent = *p == '%' && p[1] == ' ' && p[2] == '\xe2'
+                                 ? span_find((struct span){p, (size_t)(end - p)}, "  ")
+                                 : NULL;
         if (indent)
             return (size_t)(indent - text.start);
     }

@@ -91,7 +91,8 @@ struct header *header_read(const struct draft *draft)
     struct span text = {draft->text, draft->length};
     if (!may_head_table(text))
         return NULL;
-    const char *end = cut_bar(draft->text) ? cut_bar(draft->text) : draft->text + draft->length;
+    const char *bar = cut_bar(draft->text);
+    const char *end = bar ? bar : draft->text + draft->length;
     if (draft->text + strcspn(draft->text, "\x01\x02\x03\x04\x05\x07") < end)
         return NULL;
     const char *label = strstr(draft->text, "copypaste: ");

@@ -4,6 +4,11 @@
 #include "formats/format.h"
 #include "parse/pairs.h"
 
+static void pass_over_label(struct scan *scan, struct label label)
+{
+    pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+}
+
 static bool take_counter(struct scan *scan, struct label label, struct value value)
 {
     struct plan *plan = scan->draft->plan;
@@ -30,7 +35,7 @@ static bool take_counter(struct scan *scan, struct label label, struct value val
         (kind != COUNTER_RANK && unit_length(rest_from(scan, value.end)) > 1))
         return false;
     scan->subject = subject.length > 0 ? subject : scan->subject;
-    pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    pass_over_label(scan, label);
     scan->draft->names_counter |= kind != COUNTER_RANK;
     plan->assigns_epoch |= kind == COUNTER_EPOCH && label.is_explicit && !value.total;
     scan->draft->settings += words_are(&words, "epochs|") && !value.total;
@@ -83,7 +88,7 @@ static const char *take_ordinal(struct scan *scan, struct label label, struct va
         return NULL;
     if (label.name.length > 0)
         scan->subject = subject_of((struct span){label.name.start, (size_t)(value.token - label.name.start)});
-    pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    pass_over_label(scan, label);
     scan->draft->names_counter = true;
     plan_offer_counter(scan->draft->plan, kind, (struct counter){slot_of(scan, value.token), NO_SLOT}, name);
     return name.start + name.length;
@@ -118,7 +123,7 @@ static bool take_unnamed_counter(struct scan *scan, struct label label, struct v
     if (!(after_phase && (next == '[' || bracketed || value.total)) &&
         !(is_bare && !after_file && (bracketed || opens_line || value.total)))
         return false;
-    pass_over(scan, (struct span){label.dropped.start, label.dropped.length + label.name.length});
+    pass_over_label(scan, label);
     scan->unnamed[scan->unnamed_count++] =
         (struct counter){slot_of(scan, value.token), slot_of(scan, value.total)};
     return true;
@@ -151,8 +156,7 @@ void place_unnamed_counters(const struct scan *scan)
         (scan->unnamed_count == 2 || plan->step.slot > scan->unnamed[0].slot || sums_up_both_phases(plan)))
         plan_offer_counter(plan, COUNTER_EPOCH, scan->unnamed[0], span_of("["));
     struct counter last = scan->unnamed[scan->unnamed_count - 1];
-    plan->step_is_unnamed =
-        plan->step.slot == NO_SLOT && (plan->format == &generic_format || plan->format->only_a_prefix);
+    plan->step_is_unnamed = plan->step.slot == NO_SLOT && !is_framework(plan->format);
     if (last.slot != plan->epoch.slot)
         plan_offer_counter(plan, COUNTER_BATCH, last, span_of("["));
 }

@@ -159,7 +159,6 @@ static const char *take_field(struct scan *scan, struct label label, struct valu
     enum counter_kind kind = counter_named(&words);
     if (names_nothing(&words) || kind == COUNTER_GLOBAL_STEP ||
         words_are(&words, "steps|iters|iterations|") || /* `time/100 steps: 41 s` is no step's */
-
         (kind != COUNTER_NONE && *value.token == TOKEN_WHOLE))
         return end;
     draft->settings += names_setting(&words);
@@ -221,8 +220,9 @@ static const char *take_number(struct scan *scan, struct span gap)
     /* `accuracy on the 500 test images: 0.9` and `loss of 80 batches: 0.4` */
     bool counts_things = *value.token == TOKEN_WHOLE && !label.is_explicit && label.name.length > 0;
     struct span phrase = {label.name.start, counts_things ? (size_t)(value.token - label.name.start) : 0};
-    if (counts_things && subject_of(phrase).length > 0) {
-        scan->subject = subject_of(phrase);
+    struct span subject = subject_of(phrase);
+    if (subject.length > 0) {
+        scan->subject = subject;
         scan->is_mid_sentence = true;
         return value.end;
     }

@@ -139,8 +139,7 @@ static void settle_phases(struct plan *plan)
     bool only_evaluates = names_eval && has_only_eval_losses(plan);
 
     /* On such a line, `IoU.train` is of the class of trains. */
-    bool is_framework_eval =
-        plan->phase == PHASE_EVAL && plan->format != &generic_format && !plan->format->only_a_prefix;
+    bool is_framework_eval = plan->phase == PHASE_EVAL && is_framework(plan->format);
 
     const struct field *leader = NULL; /* `Val Loss: 1.2, Acc: 0.5`: the phase word covers what follows */
     bool names_training = false;

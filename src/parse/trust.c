@@ -154,7 +154,7 @@ void weigh_trust(struct draft *draft)
     struct plan *plan = draft->plan;
     if (!plan->phase_stated && (plan->field_count > 0 || plan_has_counter(plan)))
         read_heading_phase(draft);
-    bool is_recognised = plan->format != &generic_format && !plan->format->only_a_prefix;
+    bool is_recognised = is_framework(plan->format);
     plan->trust = is_recognised && plan->field_count > 0 ? TRUST_FULL : trust_in(draft);
     plan->may_evaluate = (!is_recognised || plan->format->holds_own_text) && is_silent_on_phase(plan);
     /* `Best accuracy 0.9 at epoch 3` does not say where training is. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "input/table/backlog.h"
-
 enum {
     MAX_NUMBER_BYTES = 64
 };

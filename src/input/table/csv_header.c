@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "input/table/backlog.h"
-
 enum {
     MAX_NAME_BYTES = 200
 };

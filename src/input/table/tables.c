@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "input/table/backlog.h"
 #include "input/table/csv_reader.h"
 #include "input/table/json_reader.h"
 #include "input/table/yolo_results.h"

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "input/table/backlog.h"
 #include "input/table/cell_number.h"
 
 /* As the results.csv of later versions names them. The count of labels and the image size are no metrics. */

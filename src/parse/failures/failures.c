@@ -11,7 +11,6 @@ enum {
     FAILURE_BUDGET = 20000, /* for the whole run: about 13 MB */
     FAILURES_PAST_BUDGET = 4,
     LONGEST_HOST = 120,
-    RANK_DIGITS = 6,
     COPY_BYTES = 3000,
     DUMP_LINES = 200,
     NEIGHBOURING_LINES = 12, /* stacks and advice this close to a failure are part of it */

@@ -3,11 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "parse/failures/python.h"
-
-enum {
-    RANK_DIGITS = 6
-};
+#include "parse/failures/reader.h"
 
 static const char RANK_TAG[] = "[rank";
 static const char UNTAGGED_LOG[] = "[E ProcessGroupNCCL"; /* before torch 2.2 */

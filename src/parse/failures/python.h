@@ -29,10 +29,9 @@ struct raised {
 bool read_exception(struct python *python, struct span text, struct raised *raised);
 /* The same anywhere in `text`: after a logger's prefix, a bar, or another rank's half line. */
 bool find_exception(struct python *python, struct span text, struct raised *raised);
+/* The same for a class that other ranks' text may touch on both sides. */
+bool find_torn_exception(struct python *python, struct span text, struct raised *raised);
 
 size_t indent_of(struct span text);
 /* The part of `text` from `start`, which lies within it. */
 struct span rest_from(struct span text, const char *start);
-/* Without outer spaces and tabs. */
-/* The same for a class that other ranks' text may touch on both sides. */
-bool find_torn_exception(struct python *python, struct span text, struct raised *raised);

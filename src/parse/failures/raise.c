@@ -6,7 +6,6 @@
 #include "parse/failures/reader.h"
 
 enum {
-    LONGEST_CLASS = 80,
     LONGEST_PATH = 300,
     LONGEST_CODE = 120,
     SHORT_TAIL = 12, /* lines of advice after a message */

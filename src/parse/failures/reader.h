@@ -17,7 +17,9 @@ struct failure_tables {
 };
 
 enum {
-    OPENING_LINES = 3
+    OPENING_LINES = 3,
+    RANK_DIGITS = 6,
+    LONGEST_CLASS = 80,
 };
 
 /* What tells where the next launch begins. */

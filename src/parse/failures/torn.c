@@ -2,10 +2,6 @@
 #include "parse/failures/quote.h"
 #include "parse/failures/reader.h"
 
-enum {
-    LONGEST_CLASS = 80
-};
-
 /* A class that stands before a victim's message was only put there, unless JAX and Paddle raise it so. */
 static bool accounts_for(const struct failure *read, struct span name)
 {

@@ -154,20 +154,24 @@ static bool is_torn_exception(const struct failure *failure)
     return failure->fault == FAULT_EXCEPTION && failure->flags & FAILURE_TORN;
 }
 
+static bool is_torn_runtime_error(const struct failure *failure)
+{
+    return is_torn_exception(failure) && same_text(failure->exception, "RuntimeError");
+}
+
 static void mark_strays(struct ending *ending)
 {
     bool has_orphan = false;
     FOR_EACH (sighting, ending->sightings, ending->sighting_count)
         has_orphan |= sighting->failure->flags & FAILURE_TORN && !sighting->failure->exception;
     FOR_EACH (sighting, ending->sightings, ending->sighting_count)
-        sighting->may_be_stray = has_orphan && is_torn_exception(sighting->failure) &&
-                                 same_text(sighting->failure->exception, "RuntimeError");
+        sighting->may_be_stray = has_orphan && is_torn_runtime_error(sighting->failure);
 }
 
 /* Victims raise RuntimeError too, so one that was torn from its message may be theirs. */
 static bool may_be_victims(const struct failure *failure)
 {
-    if (!is_torn_exception(failure) || !same_text(failure->exception, "RuntimeError"))
+    if (!is_torn_runtime_error(failure))
         return false;
     const char *words = failure->message + strspn(failure->message, "RuntimeError: ");
     return *words == '\0' || span_starts(span_of(words), "File \"");

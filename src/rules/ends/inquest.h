@@ -19,8 +19,7 @@ struct sighting {
     bool aftermath;    /* it follows from a stop or a failure that was printed before it */
     bool is_hint;      /* it can explain a vaguer failure, but is none by itself */
     bool may_be_stray; /* a torn RuntimeError, in a log where some known message has lost its class */
-    bool is_epilogue; /* a plain exception after the launcher's last words: a wrapper's, or the next command's
-                       */
+    bool is_epilogue;  /* a wrapper's or the next command's exception, after the launcher's last words */
 };
 
 struct ending {

@@ -147,12 +147,13 @@ static void explain(struct rule_context *context, struct finding *finding, doubl
 }
 
 static struct finding *report_change(struct rule_context *context, const struct series *series,
-                                     const struct slowing *slowing, const struct where *onset)
+                                     const struct slowing *slowing, const struct where *onset,
+                                     bool in_seconds)
 {
     struct shown place = show_place(context->launch, onset);
     const char *when = slowing->is_gradual ? "bit by bit since" : "around";
     bool is_rate = series->meaning.role == ROLE_THROUGHPUT;
-    if (series == launch_pace(context->launch).series)
+    if (in_seconds)
         return report(context, onset, "steps slowed from %s to %s %s %s%s",
                       show_duration(slowing->before).text, show_duration(slowing->after).text, when,
                       place.text, slowing->is_gradual ? "" : " and stayed slow");
@@ -170,7 +171,7 @@ static void report_slowing(struct rule_context *context, const struct curve *cur
     const struct series *series = curve->series;
     const struct where *onset = curve->samples[slowing->onset].at;
     double ratio = slowing->after / slowing->before;
-    struct finding *finding = report_change(context, series, slowing, onset);
+    struct finding *finding = report_change(context, series, slowing, onset, in_seconds);
     finding->until = *curve->samples[curve->count - 1].at;
     finding->tentative =
         (double)(curve->count - slowing->onset) < 5 * threshold(context, &thresholds[MIN_POINTS]);
